@@ -1,0 +1,204 @@
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// More about another diagnostic, or text that a tool was asked to print.
+    Note,
+    /// A report from the optimiser, asked for with `-Rpass` and its kin.
+    Remark,
+    /// Something suspect that did not stop the build.
+    Warning,
+    /// Something that stopped the build.
+    Error,
+}
+
+/// One thing that a build has to say. `Display` renders it the way Clang would.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// Where it applies, if that is known.
+    pub place: Option<Place>,
+    /// What is wrong.
+    pub message: String,
+    /// The flag that controls it, such as `-Wunused-variable`.
+    pub flag: Option<String>,
+    /// Related places and advice.
+    pub notes: Vec<Diagnostic>,
+}
+
+/// A file, or a position in one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The name that the user gave the input or header.
+    pub file: String,
+    /// The line, from 1.
+    pub line: Option<u32>,
+    /// The column in bytes, from 1.
+    pub column: Option<u32>,
+    /// The source text around the position.
+    pub excerpt: Option<Excerpt>,
+}
+
+/// A source line, cut down to the part that matters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Excerpt {
+    /// The text, with `...` where it was cut.
+    pub text: String,
+    /// The number of characters of `text` before the position.
+    pub caret: u32,
+}
+
+/// Bytes of source kept on each side of a position.
+const EXCERPT_REACH: usize = 80;
+/// Messages quote names and types, which generated code makes enormous.
+const MESSAGE_LIMIT: usize = 1000;
+
+impl Diagnostic {
+    /// A diagnostic with no place. An enormous message loses its middle.
+    pub fn new(severity: Severity, message: impl Into<String>) -> Self {
+        Self { severity, place: None, message: shorten(message.into()), flag: None, notes: Vec::new() }
+    }
+
+    /// An error with no place.
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    /// A warning with no place.
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, message)
+    }
+
+    /// A note with no place.
+    pub fn note(message: impl Into<String>) -> Self {
+        Self::new(Severity::Note, message)
+    }
+
+    /// Sets the place.
+    #[must_use]
+    pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.place = place.into();
+        self
+    }
+
+    /// Adds a note with no place.
+    #[must_use]
+    pub fn with_note(mut self, message: impl Into<String>) -> Self {
+        self.notes.push(Self::note(message));
+        self
+    }
+
+    /// Whether this stopped the build.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+fn shorten(message: String) -> String {
+    let length = message.chars().count();
+    if length <= MESSAGE_LIMIT {
+        return message;
+    }
+    let head = message.chars().take(MESSAGE_LIMIT / 2);
+    let tail = message.chars().skip(length - MESSAGE_LIMIT / 4);
+    head.chain(" ... ".chars()).chain(tail).collect()
+}
+
+impl Place {
+    /// A whole file.
+    pub fn file(name: impl Into<String>) -> Self {
+        Self { file: name.into(), line: None, column: None, excerpt: None }
+    }
+
+    /// A position. A line or column of 0 means that it is not known.
+    pub fn position(name: impl Into<String>, line: u32, column: u32) -> Self {
+        let known = |number: u32| (number != 0 && line != 0).then_some(number);
+        Self { line: known(line), column: known(column), ..Self::file(name) }
+    }
+
+    /// Quotes the part of `source_line` that is near the column.
+    #[must_use]
+    pub fn quoting(mut self, source_line: &[u8]) -> Self {
+        let line = source_line.trim_ascii_end();
+        let position = (self.column.unwrap_or(1) as usize).saturating_sub(1).min(line.len());
+        let start = position.saturating_sub(EXCERPT_REACH);
+        let end = line.len().min(start + 2 * EXCERPT_REACH);
+        let printable = |bytes| String::from_utf8_lossy(bytes).replace(char::is_control, " ");
+        let before = format!("{}{}", if start > 0 { "..." } else { "" }, printable(&line[start..position]));
+        let after =
+            format!("{}{}", printable(&line[position..end]), if end < line.len() { "..." } else { "" });
+        if !line.is_empty() {
+            self.excerpt = Some(Excerpt { caret: before.chars().count() as u32, text: before + &after });
+        }
+        self
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Note => "note",
+            Self::Remark => "remark",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.line.iter().chain(&self.column).try_for_each(|number| write!(f, ":{number}"))
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(f, "{place}: ")?;
+        }
+        write!(f, "{}: {}", self.severity, self.message)?;
+        if let Some(flag) = &self.flag {
+            write!(f, " [{flag}]")?;
+        }
+        if let Some(Place { line: Some(line), column, excerpt: Some(excerpt), .. }) = &self.place {
+            let gutter = line.to_string().len().max(5);
+            write!(f, "\n{line:gutter$} | {}", excerpt.text)?;
+            if column.is_some() {
+                write!(f, "\n{:gutter$} | {:indent$}^", "", "", indent = excerpt.caret as usize)?;
+            }
+        }
+        self.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn renders_like_clang() {
+        let place = Place::position("k.cl", 2, 7).quoting(b"\tint\t x;\r");
+        let diagnostic = Diagnostic::error("bad x").at(place).with_note("try y");
+        assert_eq!(
+            diagnostic.to_string(),
+            "k.cl:2:7: error: bad x\n    2 |  int  x;\n      |       ^\nnote: try y"
+        );
+    }
+
+    #[test]
+    fn a_huge_line_is_cut_around_the_column() {
+        let line = format!("{}X{}", "a".repeat(50_000), "b".repeat(50_000));
+        let excerpt = Place::position("k.cl", 1, 50_001).quoting(line.as_bytes()).excerpt.unwrap();
+        assert_eq!(excerpt.text, format!("...{}X{}...", "a".repeat(80), "b".repeat(79)));
+        assert_eq!(excerpt.caret, 83);
+    }
+}
