@@ -1,5 +1,6 @@
 //! Facts about AMD GPUs that every other Wavesmith crate shares, each stated once.
 
+mod limits;
 mod processor;
 mod suggest;
 mod target;
