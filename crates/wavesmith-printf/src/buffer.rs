@@ -62,7 +62,10 @@ pub struct Overflow {
 impl fmt::Display for Overflow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { limit, needed } = self;
-        write!(f, "printf output was lost: the buffer holds {limit} bytes and the kernel needs {needed} or more")
+        write!(
+            f,
+            "printf output was lost: the buffer holds {limit} bytes and the kernel needs {needed} or more"
+        )
     }
 }
 

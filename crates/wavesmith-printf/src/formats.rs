@@ -33,9 +33,10 @@ impl Formats {
         let mut formats = Self::default();
         for entry in entries {
             let entry = entry.as_ref();
-            formats
-                .add(entry)
-                .map_err(|problem| Error::Metadata { entry: String::from_utf8_lossy(entry).into(), problem })?;
+            formats.add(entry).map_err(|problem| Error::Metadata {
+                entry: String::from_utf8_lossy(entry).into(),
+                problem,
+            })?;
         }
         Ok(formats)
     }
@@ -49,7 +50,8 @@ impl Formats {
         // The count of arguments can exceed the sizes listed, but the format's colons are escaped.
         let mut fields = entry.split(|&byte| byte == b':');
         let text = unescape(fields.next_back().unwrap_or_default());
-        let numbers: Option<Vec<u32>> = fields.map(|field| str::from_utf8(field).ok()?.parse().ok()).collect();
+        let numbers: Option<Vec<u32>> =
+            fields.map(|field| str::from_utf8(field).ok()?.parse().ok()).collect();
         match numbers.as_deref() {
             Some(&[id @ 1..=u32::MAX, _count, ref sizes @ ..]) => {
                 insert(&mut self.opencl, id, OpenClFormat { text, sizes: sizes.to_vec() })

@@ -35,7 +35,9 @@ impl Messages {
         output: &mut dyn FnMut(Stream, &[u8]),
     ) -> Result<u64, Error> {
         if descriptor & RESERVED != 0 {
-            return Err(Error::Hostcall(format!("the message descriptor {descriptor:#x} has reserved bits set")));
+            return Err(Error::Hostcall(format!(
+                "the message descriptor {descriptor:#x} has reserved bits set"
+            )));
         }
         if self.pending_bytes > MOST_PENDING_BYTES {
             return Err(Error::Hostcall(format!("unfinished messages hold over {MOST_PENDING_BYTES} bytes")));

@@ -16,7 +16,9 @@ pub(super) fn write(spec: &Spec, lane: &[u8], out: &mut Vec<u8>) {
 pub(super) fn pointer(spec: &Spec, lane: &[u8], out: &mut Vec<u8>) {
     match little_endian(lane) {
         0 => spec.pad_text(b"(nil)", out),
-        address => digits(&Spec { conversion: b'x', alternate: true, ..*spec }, spec.sign(false), address, out),
+        address => {
+            digits(&Spec { conversion: b'x', alternate: true, ..*spec }, spec.sign(false), address, out)
+        }
     }
 }
 
