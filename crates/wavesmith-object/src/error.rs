@@ -25,7 +25,8 @@ impl Error {
 
     /// Names the record or container that the field belongs to.
     #[cold]
-    pub(crate) fn within(mut self, holder: impl fmt::Display) -> Self {
+    #[must_use]
+    pub fn within(mut self, holder: impl fmt::Display) -> Self {
         self.0.holders.push(holder.to_string());
         self
     }

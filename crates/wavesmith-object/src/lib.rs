@@ -6,15 +6,21 @@
 
 #![forbid(unsafe_code)]
 
+pub mod bundle;
 mod code_object;
+mod debug;
+mod decompress;
 mod descriptor;
 pub mod elf;
 mod error;
+mod fat;
 pub mod limits;
 mod metadata;
 mod reader;
 
 pub use code_object::CodeObject;
+pub use debug::{Definition, Frame, Symbolizer};
 pub use descriptor::{KernelDescriptor, UserSgpr};
 pub use error::{Error, Result};
+pub use fat::{Format, Group, Image, ImageKind, find_groups};
 pub use metadata::{Argument, ArgumentKind, Hidden, Kernel, KernelKind, Metadata, Value};

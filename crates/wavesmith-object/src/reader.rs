@@ -136,6 +136,11 @@ impl<'a> Reader<'a> {
         self.take("magic number", magic.len() as u64).map(drop)
     }
 
+    /// All the bytes, as text.
+    pub fn text(self, name: &str) -> Result<&'a str> {
+        str::from_utf8(self.bytes).map_err(|_| Error::new(name, self.offset, "is not UTF-8"))
+    }
+
     /// The text from `start` up to a NUL.
     pub fn string(self, start: Field) -> Result<&'a str> {
         let text = std::ffi::CStr::from_bytes_until_nul(self.tail(start)?.bytes);

@@ -1,11 +1,17 @@
 //! Facts about AMD GPUs that every other Wavesmith crate shares, each stated once.
 
+mod fit;
 mod limits;
+mod occupancy;
 mod processor;
+mod products;
 mod suggest;
 mod target;
 mod version;
 
+pub use fit::Mismatch;
+pub use limits::RegisterFile;
+pub use occupancy::{Limiter, Occupancy, Usage};
 pub use processor::{IsaVersion, Processor, WaveSize};
 pub use suggest::nearest_names;
 pub use target::{Setting, TRIPLE, Target, TargetError};

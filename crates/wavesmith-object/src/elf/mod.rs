@@ -160,6 +160,17 @@ impl<'a> Elf<'a> {
         self.file.bytes
     }
 
+    /// The size of an ELF file that other data follows.
+    pub(crate) fn extent(&self) -> u64 {
+        let sections = self.sections.iter().flat_map(|section| {
+            let data_end = if section.data.is_empty() { 0 } else { section.reader().end() };
+            [data_end, section.header_offset + SECTION_HEADER_SIZE]
+        });
+        let filled = self.segments.iter().filter(|segment| !segment.data.is_empty());
+        let segments = filled.map(|segment| segment.offset + segment.data.len() as u64);
+        sections.chain(segments).fold(self.file.offset, u64::max) - self.file.offset
+    }
+
     /// The header.
     pub fn header(&self) -> Header {
         self.header

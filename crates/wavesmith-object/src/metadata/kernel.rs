@@ -1,6 +1,7 @@
 use super::view::{Key, View};
 use super::{Argument, ArgumentKind, Hidden};
-use crate::Result;
+use crate::{KernelDescriptor, Result};
+use wavesmith_target::{Occupancy, Processor, Usage, WaveSize};
 
 /// One kernel's metadata. A count that the file leaves out is 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,6 +116,23 @@ impl Kernel {
     /// This hidden argument, if the kernel asks for it.
     pub fn hidden(&self, which: Hidden) -> Option<&Argument> {
         self.arguments.iter().find(|argument| argument.kind == ArgumentKind::Hidden(which))
+    }
+
+    /// How many of the kernel's waves a SIMD holds. Code object version 2 has no `descriptor`.
+    pub fn occupancy(&self, processor: Processor, descriptor: Option<&KernelDescriptor>) -> Occupancy {
+        let required = self.required_workgroup_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
+        let largest = Some(self.max_flat_workgroup_size)
+            .filter(|size| *size != 0)
+            .unwrap_or(Processor::MAX_WORKGROUP_SIZE);
+        processor.occupancy(&Usage {
+            wave_size: if self.wavefront_size == 32 { WaveSize::Wave32 } else { WaveSize::Wave64 },
+            vgprs: self.vgpr_count,
+            granted_vgprs: descriptor.map_or(0, |descriptor| descriptor.granted_vgprs(processor)),
+            sgprs: self.sgpr_count,
+            lds: self.group_segment_size,
+            workgroup_sizes: required.unwrap_or(1)..=required.unwrap_or(largest),
+            wgp_mode: descriptor.is_some_and(KernelDescriptor::wgp_mode),
+        })
     }
 
     /// Whether the runtime must supply a hostcall buffer, which takes PCIe atomics.

@@ -55,7 +55,9 @@ impl<'a> Decoder<'a> {
             Marker::Map16 => self.big_endian(MAP, 2).and_then(|length| self.map(length, depth))?,
             Marker::Map32 => self.big_endian(MAP, 4).and_then(|length| self.map(length, depth))?,
             _ => {
-                return Err(marker.error(format_args!("{:#x} is not a type that metadata uses", marker.value)));
+                return Err(
+                    marker.error(format_args!("{:#x} is not a type that metadata uses", marker.value))
+                );
             }
         })
     }

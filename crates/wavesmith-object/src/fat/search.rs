@@ -1,0 +1,209 @@
+//! The walk through archives, host files and their sections.
+
+use super::image::is_code_object;
+use super::{Contents, Format, Group, Image, archive, offload_binary, within_path};
+use crate::bundle::{self, COMPRESSED_MAGIC, Compressed};
+use crate::elf::{self, Elf};
+use crate::reader::{Field, Reader};
+use crate::{CodeObject, Error, Result, limits};
+use std::collections::HashSet;
+
+const SHT_LLVM_OFFLOADING: u32 = 0x6fff_4c0b;
+const WINDOWS_MAGIC: &[u8] = b"MZ";
+/// The start of a 64-bit little-endian ELF file for the amdhsa runtime.
+const CODE_OBJECT_START: &[u8] = b"\x7fELF\x02\x01\x01\x40";
+const PACKAGE_MAGICS: [&[u8]; 3] = [bundle::MAGIC.as_bytes(), COMPRESSED_MAGIC, offload_binary::MAGIC];
+/// How often a search of plain data may be fooled by a magic number before it gives up.
+const FALSE_LEADS: usize = 64;
+
+#[derive(Default)]
+struct Search<'a> {
+    groups: Vec<Group<'a>>,
+    path: Vec<String>,
+    parts: u64,
+    /// The targets of the last group, while more images can join it.
+    open_targets: HashSet<String>,
+}
+
+pub(super) fn search(file: Reader<'_>) -> Result<Vec<Group<'_>>> {
+    let mut search = Search::default();
+    let is_known = search.file(file).map_err(|error| within_path(error, &search.path))?;
+    if !is_known && !file.bytes.starts_with(WINDOWS_MAGIC) {
+        let problem =
+            "this is not a code object, an offload bundle, an offload binary, a host program or an archive";
+        return Err(Error::new(
+            "magic number",
+            0,
+            if file.is_empty() { "the file is empty" } else { problem },
+        ));
+    }
+    if search.groups.is_empty() && !is_package(file.bytes) {
+        search.plain_data(file);
+    }
+    Ok(search.groups)
+}
+
+fn is_package(bytes: &[u8]) -> bool {
+    PACKAGE_MAGICS.iter().any(|magic| bytes.starts_with(magic))
+}
+
+impl<'a> Search<'a> {
+    fn count_part(&mut self, offset: u64) -> Result<()> {
+        self.parts += 1;
+        Field { name: "number of parts", offset, value: self.parts }.at_most(limits::FILE_PARTS).map(drop)
+    }
+
+    /// After an error, the path still says where it happened.
+    fn inside(
+        &mut self,
+        name: String,
+        offset: u64,
+        visit: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.count_part(offset)?;
+        let depth = self.path.len() as u64 + 1;
+        Field { name: "depth of nesting", offset, value: depth }.at_most(limits::CONTAINER_DEPTH)?;
+        self.path.push(name);
+        visit(self)?;
+        self.path.pop();
+        Ok(())
+    }
+
+    /// Returns whether the format is a known one.
+    fn file(&mut self, file: Reader<'a>) -> Result<bool> {
+        match file.bytes {
+            bytes if is_code_object(bytes) => self.code_object(file)?,
+            bytes if bytes.starts_with(elf::MAGIC) => self.host_file(file)?,
+            bytes if bytes.starts_with(archive::MAGIC) || bytes.starts_with(archive::THIN_MAGIC) => {
+                self.archive(file)?
+            }
+            bytes if is_package(bytes) => self.packages(file)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn archive(&mut self, file: Reader<'a>) -> Result<()> {
+        let mut members = archive::Members::new(file)?;
+        while let Some((name, contents)) = members.next()? {
+            self.inside(format!("member {name}"), contents.offset, |search| search.file(contents).map(drop))?;
+        }
+        Ok(())
+    }
+
+    fn host_file(&mut self, file: Reader<'a>) -> Result<()> {
+        let host = Elf::read(file)?;
+        let mut entries = Vec::new();
+        let mut total = 0;
+        for section in host.sections() {
+            if let Some(id) = section.name.strip_prefix(bundle::MAGIC) {
+                entries.push((id, section.reader()));
+            } else if section.kind == SHT_LLVM_OFFLOADING
+                || matches!(section.name, ".hip_fatbin" | ".llvm.offloading")
+            {
+                self.open_targets.clear();
+                self.inside(format!("section {}", section.name), section.offset, |search| {
+                    search.packages(section.reader())
+                })?;
+            } else {
+                continue;
+            }
+            total += section.data.len();
+            if total > file.bytes.len() {
+                return Err(Error::new(section.name, section.offset, "overlaps other sections"));
+            }
+        }
+        if !entries.is_empty() {
+            self.add(file.offset, Format::BundleSections, Contents::Images(Image::from_entries(entries)))?;
+        }
+        Ok(())
+    }
+
+    /// Bundles and offload binaries, one after another, as a linker leaves them in a section.
+    fn packages(&mut self, mut input: Reader<'a>) -> Result<()> {
+        loop {
+            input.skip(input.bytes.iter().take_while(|byte| **byte == 0).count() as u64);
+            if input.is_empty() {
+                return Ok(());
+            }
+            self.package(&mut input)?;
+        }
+    }
+
+    fn package(&mut self, input: &mut Reader<'a>) -> Result<()> {
+        let offset = input.offset;
+        if input.bytes.starts_with(COMPRESSED_MAGIC) {
+            let compressed = Compressed::read(input).map_err(|error| error.within("compressed bundle"))?;
+            let format = Format::CompressedBundle { version: compressed.version, method: compressed.method };
+            self.add(offset, format, Contents::Compressed(compressed))
+        } else if input.bytes.starts_with(offload_binary::MAGIC) {
+            let image = offload_binary::read(input).map_err(|error| error.within("offload binary"))?;
+            if is_package(image.bytes) {
+                let contents = Reader::new(image.bytes, image.offset);
+                return self.inside("offload binary".into(), offset, |search| search.packages(contents));
+            }
+            let target = image.id.as_deref().unwrap_or_default().to_owned();
+            self.add_loose(offset, Format::OffloadBinary, target, image)
+        } else {
+            let entries = bundle::read_plain(input).map_err(|error| error.within("bundle"))?;
+            self.add(offset, Format::Bundle, Contents::Images(Image::from_entries(entries)))
+        }
+    }
+
+    fn code_object(&mut self, file: Reader<'a>) -> Result<()> {
+        let flags = CodeObject::read(file)?.header().flags;
+        self.add_loose(file.offset, Format::CodeObject, flags.to_string(), Image::new(None, file))
+    }
+
+    /// Looks through every byte, for code that a program keeps as ordinary data.
+    fn plain_data(&mut self, file: Reader<'a>) {
+        let magics = PACKAGE_MAGICS.into_iter().chain([CODE_OBJECT_START]);
+        let found = |magic| memchr::memmem::find_iter(file.bytes, magic).take(limits::FILE_PARTS as usize);
+        let mut starts: Vec<_> = magics.flat_map(found).collect();
+        starts.sort_unstable();
+        let (mut end, mut false_leads) = (0, 0);
+        for start in starts {
+            if (start as u64) < end || false_leads == FALSE_LEADS {
+                continue;
+            }
+            let mut input = Reader::new(&file.bytes[start..], start as u64);
+            let outcome = if is_package(input.bytes) {
+                self.package(&mut input)
+            } else {
+                Elf::read(input)
+                    .and_then(|elf| input.take("code object", elf.extent()))
+                    .and_then(|file| self.code_object(file))
+            };
+            match outcome {
+                Ok(()) => end = input.offset,
+                Err(_) => false_leads += 1,
+            }
+            self.path.clear();
+        }
+    }
+
+    fn add(&mut self, offset: u64, format: Format, contents: Contents<'a>) -> Result<()> {
+        self.count_part(offset)?;
+        self.open_targets.clear();
+        if !matches!(&contents, Contents::Images(images) if images.is_empty()) {
+            self.groups.push(Group { path: self.path.clone(), offset, format, contents });
+        }
+        Ok(())
+    }
+
+    /// Nothing says which loose images belong together, so a group runs until a target repeats.
+    fn add_loose(&mut self, offset: u64, format: Format, target: String, image: Image<'a>) -> Result<()> {
+        let can_join = !self.open_targets.is_empty() && !self.open_targets.contains(&target);
+        match self.groups.last_mut() {
+            Some(Group { contents: Contents::Images(images), format: open, path, .. })
+                if can_join && *open == format && *path == self.path =>
+            {
+                images.push(image);
+                self.count_part(offset)?;
+            }
+            _ => self.add(offset, format, Contents::Images(vec![image]))?,
+        }
+        self.open_targets.insert(target);
+        Ok(())
+    }
+}
