@@ -1,0 +1,18 @@
+// Every function of the layer has two names: C's, and the one that SYCL's wrappers call.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// A parameter that only an interface needs has no name.
+#pragma clang diagnostic ignored "-Wc23-extensions"
+
+// EXPORT(int, abs, (int x), (x)) { body } defines __devicelib_abs, and abs as a call to it.
+#define EXPORT(Result, name, parameters, arguments) EXPORT_EXPANDED(Result, name, parameters, arguments)
+#define EXPORT_EXPANDED(Result, name, parameters, arguments)                                         \
+  Result __devicelib_##name parameters;                                                              \
+  Result name parameters { return __devicelib_##name arguments; }                                    \
+  Result __devicelib_##name parameters
+
+#define JOIN(head, tail) JOIN_EXPANDED(head, tail)
+#define JOIN_EXPANDED(head, tail) head##tail
