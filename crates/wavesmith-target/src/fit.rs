@@ -34,6 +34,19 @@ impl Target {
         sramecc.into_iter().chain(unmet(self.xnack(), gpu.xnack()).map(Mismatch::Xnack)).collect()
     }
 
+    /// Every GPU that this target can stand for, with each feature that it has set on or off.
+    pub fn completions(self) -> impl Iterator<Item = Self> {
+        let settings = |supported, setting| match setting {
+            Setting::Any if supported => vec![Setting::On, Setting::Off],
+            _ => vec![setting],
+        };
+        let processor = self.processor();
+        settings(processor.has_sramecc(), self.sramecc()).into_iter().flat_map(move |sramecc| {
+            let xnack = settings(processor.has_xnack(), self.xnack());
+            xnack.into_iter().rev().map(move |xnack| Self::new(processor, sramecc, xnack))
+        })
+    }
+
     /// Of the targets that fit a GPU, the one for which this is highest is loaded: the GPU's own
     /// processor before its family, then the one that fixes more features.
     pub fn specificity(self) -> u8 {

@@ -95,6 +95,11 @@ pub struct Relocation<'a> {
 }
 
 impl Symbol<'_> {
+    /// Whether it is a kernel's or another function's code, in this file.
+    pub fn is_function(&self) -> bool {
+        self.is_defined() && matches!(self.kind, SymbolKind::Function | SymbolKind::LegacyKernel)
+    }
+
     /// Whether this file defines the symbol.
     pub fn is_defined(&self) -> bool {
         self.section != SymbolSection::Undefined
