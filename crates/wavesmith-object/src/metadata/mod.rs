@@ -1,6 +1,7 @@
 //! The metadata note, as a tree of values and as typed kernels.
 
 mod argument;
+mod edit;
 mod kernel;
 mod msgpack;
 mod value;
