@@ -65,7 +65,9 @@ impl Heap for FullHeap {
 
 fn buffer(input: &[u8], ending: Ending) {
     let mut parts = input.splitn(2, |byte| *byte == 0);
-    let Ok(formats) = Formats::parse(parts.next().unwrap_or_default().split(|byte| *byte == b'\n')) else { return };
+    let Ok(formats) = Formats::parse(parts.next().unwrap_or_default().split(|byte| *byte == b'\n')) else {
+        return;
+    };
     let records = parts.next().unwrap_or_default();
     let buffer = PrintfBuffer::new(formats, records.len() as u64);
     // The table decides the size, and a host that cannot allocate it does not launch.
