@@ -48,6 +48,7 @@ mod error;
 mod format;
 mod formats;
 mod hostcall;
+mod listing;
 mod memory;
 mod messages;
 

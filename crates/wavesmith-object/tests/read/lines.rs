@@ -20,7 +20,11 @@ fn check_code(folder: &Folder, name: &str) -> usize {
         let (function, file) = (frame.function.as_deref().unwrap(), frame.file.as_deref().unwrap_or("??"));
         format!("{function}\n{file}:{}:{}", frame.line.unwrap_or(0), frame.column.unwrap_or(0))
     };
-    let mut expected = expected.split("\n\n");
+    // Line 0 means that there is no position, whatever column is left over from the row before.
+    let without_stray_column =
+        |line: &str| line.split_once(":0:").map_or(line.into(), |(file, _)| format!("{file}:0:0"));
+    let expected = expected.lines().map(without_stray_column).collect::<Vec<_>>().join("\n");
+    let mut expected = expected.split("\n\n").map(str::trim_end);
     let mut deepest = 0;
     for address in addresses {
         let frames = symbolizer.frames(address).unwrap();
