@@ -74,7 +74,7 @@ pub struct Placement {
 /// Indexed by object, then by section.
 pub type Placements = Vec<Vec<Placement>>;
 
-/// Lays the members of each output section end to end, and sets its size.
+/// Lays the members of each output section end to end, and sets its size and link.
 pub fn place_members(
     program: &Program<'_>,
     outputs: &mut [OutputSection<'_>],
@@ -99,6 +99,12 @@ pub fn place_members(
             if let Some((host_object, host_index)) = section.merged_into {
                 placements[object][index] = placements[host_object][host_index];
             }
+        }
+    }
+    for output in outputs {
+        if let Some(&(object, index)) = output.members.first() {
+            let leader = program.objects[object].sections[index].follows;
+            output.link = leader.map_or(0, |leader| placements[object][leader].output);
         }
     }
     Ok(placements)

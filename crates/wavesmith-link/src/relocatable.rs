@@ -31,11 +31,8 @@ pub fn write<'a>(
     let symtab = sections.len() + tables.iter().filter(|table| !table.is_empty()).count();
     let mut table_indices = vec![None; sections.len()];
     for (index, table) in tables.into_iter().enumerate() {
-        let section = &mut sections[index];
-        if let Some(&(object, member)) = section.members.first() {
-            let leader = program.objects[object].sections[member].follows;
-            section.link = leader.map_or(0, |leader| placements[object][leader].output);
-        }
+        let section = &sections[index];
+
         if !table.is_empty() {
             let table = OutputSection {
                 name: [b".rela", &*section.name].concat().into(),

@@ -21,6 +21,8 @@ const OF_FUNCTION: [&str; 8] =
 const OF_MODULE: [&str; 4] = ["max_num_vgpr", "max_num_agpr", "max_num_sgpr", "max_num_named_barrier"];
 /// The older name of [`SGPRS`].
 const OLD_SGPRS: &str = "num_sgpr";
+/// Assumed where the figure is missing, as it is from gfx10 on, where every wave has them all.
+const ALL_SGPRS: u64 = 102;
 /// The prefixes of LLVM's facts about a whole object, and of ours.
 const LLVM: &str = "amdgpu";
 const OURS: &str = "wavesmith";
@@ -143,7 +145,7 @@ impl Record {
         Some(Needs {
             vgprs: self.get(VGPRS)?,
             agprs: self.get(AGPRS).unwrap_or(0),
-            sgprs: self.get(SGPRS)?,
+            sgprs: self.get(SGPRS).unwrap_or(ALL_SGPRS),
             barriers: self.get(BARRIERS).unwrap_or(0),
             stack: self.get(STACK).unwrap_or(0),
             dynamic_stack: self.flag(DYNAMIC_STACK).unwrap_or(false),
@@ -186,7 +188,7 @@ impl<'a> Figures<'a> {
     pub fn bound(&self) -> Option<Needs> {
         let [vgprs, agprs, sgprs, barriers] = OF_MODULE.map(|figure| self.of(LLVM.as_bytes())?.get(figure));
         let (agprs, barriers) = (agprs.unwrap_or(0), barriers.unwrap_or(0));
-        Some(Needs { vgprs: vgprs?, agprs, sgprs: sgprs?, barriers, ..Needs::default() })
+        Some(Needs { vgprs: vgprs?, agprs, sgprs: sgprs.unwrap_or(ALL_SGPRS), barriers, ..Needs::default() })
     }
 
     pub fn wave_size(&self) -> Option<Option<WaveSize>> {

@@ -1,9 +1,10 @@
 //! Who may call whom, read from the relocations.
 
 use super::code::{copies_match, distance_from_pc, is_leaf_kernel};
-use super::functions::{Functions, is_patchwork};
+use super::functions::{ASSUMED_STACK, Functions, is_patchwork};
 use crate::program::{Place, Program, Site};
 use object::elf::{self, SectionType};
+use wavesmith_target::CodeObjectVersion;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call {
@@ -11,6 +12,8 @@ pub struct Call {
     /// Whether the caller was compiled without knowing the callee.
     pub is_foreign: bool,
     pub through_pointer: bool,
+    /// The stack that the caller's own figure already holds for this call.
+    pub stack_allowed: u64,
 }
 
 /// How sure it is that a pointer to a function exists.
@@ -80,7 +83,13 @@ impl Graph {
                 graph.addresses[callee] = Address::Taken;
             } else {
                 graph.addresses[callee] = graph.addresses[callee].max(Address::MaybeTaken);
-                graph.calls[caller].push(Call { callee, is_foreign, through_pointer: false });
+                let was_assumed = program.version == CodeObjectVersion::V4
+                    && mentioned.place == Place::Undefined
+                    && functions.0[caller]
+                        .recorded
+                        .is_some_and(|needs| needs.stack >= ASSUMED_STACK && needs.dynamic_stack);
+                let stack_allowed = if was_assumed { ASSUMED_STACK } else { 0 };
+                graph.calls[caller].push(Call { callee, is_foreign, through_pointer: false, stack_allowed });
             }
         }
         // The one kernel that survives to walk an array calls the entries of every object.
@@ -89,7 +98,7 @@ impl Graph {
             let home = functions.0[walker].symbol.object;
             graph.calls[walker].extend(entries.into_iter().map(|callee| {
                 let is_foreign = functions.0[callee].symbol.object != home || patchworks[home];
-                Call { callee, is_foreign, through_pointer: true }
+                Call { callee, is_foreign, through_pointer: true, stack_allowed: 0 }
             }));
         }
         for calls in &mut graph.calls {

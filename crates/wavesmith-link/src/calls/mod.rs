@@ -48,7 +48,8 @@ pub fn cover_callees<'a>(
         }
         let mut callees = analysis.beyond[index];
         if kernel.calls_pointers || callees.calls_pointers {
-            callees = callees.calling(pointers.needs(function));
+            let combine = if callees.calls_pointers { Needs::calling } else { Needs::or };
+            callees = combine(callees, pointers.needs(function));
             warnings.extend(pointers.of_other_wave_size(function).map(|other| {
                 Warning::PointerToOtherWaveSize {
                     kernel: analysis.named(program, index),
@@ -164,10 +165,14 @@ impl Analysis<'_> {
                 } else {
                     Needs::default()
                 };
+                let less_allowance =
+                    |needs: Needs| Needs { stack: needs.stack.saturating_sub(call.stack_allowed), ..needs };
                 match beyond[call.callee] {
-                    Some(further) => outside = outside.or(own.calling(further)),
+                    Some(further) => outside = outside.or(less_allowance(own.calling(further))),
                     // Room for once round the cycle; the runtime's dynamic stack must do the rest.
-                    None if call.is_foreign => cycle = cycle.calling(Needs { recursion: true, ..own }),
+                    None if call.is_foreign => {
+                        cycle = cycle.calling(Needs { recursion: true, ..less_allowance(own) })
+                    }
                     None => {}
                 }
             }

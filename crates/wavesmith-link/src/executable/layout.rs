@@ -40,7 +40,7 @@ fn region(section: &OutputSection<'_>) -> Region {
 pub fn arrange<'a>(program: &Program<'a>, own: Vec<OutputSection<'a>>) -> Vec<OutputSection<'a>> {
     let mut sections = gather(program, |_, section| (output_name(section.name), section.has(elf::SHF_ALLOC)));
     for section in &mut sections {
-        section.flags = SectionFlags(section.flags.0 & !(elf::SHF_GROUP | elf::SHF_LINK_ORDER).0);
+        section.flags = SectionFlags(section.flags.0 & !elf::SHF_GROUP.0);
         let member = |&(object, index): &(usize, usize)| &program.objects[object].sections[index];
         if matches!(&*section.name, b".init_array" | b".fini_array") {
             section.members.sort_by_key(|id| priority(member(id)));
@@ -83,8 +83,9 @@ pub fn assign_addresses(
     let loaded_count = sections[1..].partition_point(|section| region(section) != Region::NotLoaded);
     let loaded = &mut sections[1..=loaded_count];
     let is_mapped = |run: &[OutputSection<'_>]| run.iter().any(|section| section.size > 0);
-    let load_count = loaded.chunk_by(|a, b| region(a) == region(b)).filter(|run| is_mapped(run)).count();
+    let load_count = loaded.chunk_by(|a, b| region(a) == region(b)).count();
     let note_count = loaded.iter().filter(|section| section.kind == elf::SHT_NOTE).count();
+    // Like lld, leave room for the headers of empty segments too.
     let table_size = SEGMENT_SIZE * (load_count + note_count + 4) as u64;
 
     let headers = Span { offset: HEADER_SIZE, address: HEADER_SIZE, file_size: table_size, size: table_size };
@@ -102,11 +103,13 @@ pub fn assign_addresses(
             span = Span { offset, address, file_size: 0, size: 0 };
         }
         for section in run.iter_mut() {
-            if *section.name == *RELRO_PADDING && section.members.is_empty() {
-                section.size = address.next_multiple_of(PAGE) - address;
-            }
             section.address = address.next_multiple_of(section.align);
             address = section.address + section.size;
+            if *section.name == *RELRO_PADDING && section.members.is_empty() && region == Region::Relro {
+                // It fills the page, but the next segment goes on from where it starts.
+                section.size = address.next_multiple_of(PAGE) - address;
+            }
+            span.size = section.address + section.size - span.address;
             if address > ADDRESS_LIMIT {
                 return Err(LinkError::TooLarge(format!("it would take {address} bytes of memory")));
             }
@@ -117,7 +120,6 @@ pub fn assign_addresses(
                 span.file_size = address - span.address;
             }
         }
-        span.size = address - span.address;
         end = span.offset + span.file_size;
         check_size(program, end)?;
         if is_mapped(run) {

@@ -1,0 +1,15 @@
+//! The linker, held against lld and LLVM's own figures.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod calls;
+mod damage;
+mod generate;
+mod generated;
+mod metadata;
+mod oracle;
+mod relocations;
+mod scale;
+mod symbols;
+mod tools;
+mod view;
