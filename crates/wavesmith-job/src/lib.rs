@@ -1,5 +1,17 @@
 //! What crosses the pipe between a caller and a worker.
 
+mod blob;
 mod diagnostic;
+mod job;
+mod message;
+mod names;
+pub mod options;
+pub mod progress;
 
+pub use blob::Blob;
 pub use diagnostic::{Diagnostic, Excerpt, Place, Severity};
+pub use job::{
+    Found, Header, Job, Language, LibraryGroup, Linkage, Lookup, Outcome, PrintfKind, Product, Source, Stage,
+};
+pub use message::{PROTOCOL, Reply, Request, Response, WORKER_SUBCOMMAND, encode_frame, read_frame};
+pub use names::{demangle, undefined_symbol};

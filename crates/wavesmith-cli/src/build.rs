@@ -1,0 +1,101 @@
+//! `wavesmith build`.
+
+use crate::{build_args::BuildArgs, depfile::Depfile, failure::Failure, files};
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+use wavesmith::{Emit, Output};
+
+#[derive(clap::Args)]
+#[command(after_help = "Clang's flags may stand anywhere: -O2, -g, -D, -I, -x, -std=, -cl-*, -f*, -m*, -W*, -mllvm, -MD. The default is -O3.")]
+pub struct Arguments {
+    #[command(flatten)]
+    build: BuildArgs,
+
+    /// Where to write; `-` is standard output [default: the first input's name, with a new ending]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// exe, obj, asm, llvm-ir, bitcode or preprocessed [default: exe]
+    #[arg(long, value_name = "KIND")]
+    emit: Option<Emit>,
+
+    /// Show on standard error how long each stage took
+    #[arg(long)]
+    timings: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    build(arguments).map_err(|failure| failure.in_format(arguments.build.message_format))
+}
+
+fn build(arguments: &Arguments) -> Result<(), Failure> {
+    let emit = arguments.emit();
+    let path = arguments.output_path(emit)?;
+    let depfile = Depfile::requested(&arguments.build, &path);
+    let only_rules = depfile.as_ref().is_some_and(|depfile| depfile.replaces_output);
+    let build = arguments.build.to_build()?.emit(if only_rules { Emit::Preprocessed } else { emit });
+    let compiler = arguments.build.compiler();
+    let output = match arguments.build.targets()?[..] {
+        [] => return Err(Failure::usage("say which GPU to build for, as in --arch gfx1100; `wavesmith targets` lists them")),
+        [_] => compiler.build(&build)?,
+        _ => return Err(Failure::usage("--arch takes one target")),
+    };
+    // The worker ends by itself once this process has, and waiting for that would only take time.
+    std::mem::forget(compiler);
+
+    arguments.build.message_format.print(&output.diagnostics);
+    if let Some(depfile) = depfile {
+        files::write(&depfile.path, depfile.rules(&output.dependencies, &arguments.build.inputs).as_bytes())?;
+    }
+    if !only_rules {
+        files::write(&path, &output.bytes)?;
+    }
+    if arguments.timings {
+        print_timings(&output);
+    }
+    Ok(())
+}
+
+impl Arguments {
+    /// `--emit`, or else what Clang's flags for it mean.
+    fn emit(&self) -> Emit {
+        let has = |word| self.build.clang_flags().any(|flag| flag.word == word);
+        self.emit.unwrap_or(match (has("-E"), has("-S"), has("-c"), has("-emit-llvm")) {
+            (true, ..) => Emit::Preprocessed,
+            (_, true, _, true) => Emit::LlvmIr,
+            (_, true, _, false) => Emit::Assembly,
+            (.., true) => Emit::Bitcode,
+            (_, _, true, _) => Emit::Object,
+            _ => Emit::Executable,
+        })
+    }
+
+    fn output_path(&self, emit: Emit) -> Result<PathBuf, Failure> {
+        let stem = self.build.inputs[0].file_stem().filter(|stem| *stem != "-").unwrap_or("a".as_ref());
+        let named = |ending| format!("{}.{ending}", stem.display()).into();
+        let path = self.output.clone().unwrap_or_else(|| match emit {
+            Emit::Preprocessed => "-".into(),
+            Emit::Object => named("o"),
+            Emit::Assembly => named("s"),
+            Emit::LlvmIr => named("ll"),
+            Emit::Bitcode => named("bc"),
+            _ => named("hsaco"),
+        });
+        let resolve = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
+        if resolve(&path).is_some_and(|output| self.build.inputs.iter().any(|input| resolve(input).as_ref() == Some(&output))) {
+            return Err(Failure::usage(format!("the output would overwrite the input {}; name another with -o", path.display())));
+        }
+        Ok(path)
+    }
+}
+
+fn print_timings(output: &Output) {
+    let total: Duration = output.timings.iter().map(|(_, time)| *time).sum();
+    let rows = output.timings.iter().map(|(stage, time)| (stage.to_string(), *time)).chain([("total".into(), total)]);
+    let table: String = rows.map(|(stage, time)| format!("{stage:<10} {:9.2} ms\n", time.as_secs_f64() * 1e3)).collect();
+    let _ = std::io::stderr().write_all(table.as_bytes());
+}

@@ -1,0 +1,50 @@
+//! The `wavesmith` executable: the command, and under a hidden subcommand the worker.
+
+mod build;
+mod build_args;
+mod clang_flags;
+mod depfile;
+mod failure;
+mod files;
+mod messages;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use failure::Failure;
+use std::{ffi::OsString, process::ExitCode};
+
+// It also replaces `malloc` and `new`, in which LLVM spends much of its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Build, inspect and run AMD GPU kernels, with no ROCm and no GPU.
+#[derive(Parser)]
+#[command(name = "wavesmith", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile and link source, IR, assembly and objects into a code object
+    Build(build::Arguments),
+}
+
+impl Command {
+    fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::Build(arguments) => build::run(&arguments),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    if words.get(1).is_some_and(|word| word == wavesmith_job::WORKER_SUBCOMMAND) {
+        wavesmith_llvm::serve(&words[2..].iter().map(|word| word.to_string_lossy().into()).collect::<Vec<_>>());
+    }
+    match Cli::parse_from(clang_flags::wrap(words, &Cli::command())).command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}

@@ -1,0 +1,42 @@
+//! Writes diagnostics to standard error.
+
+use anstyle::{AnsiColor, Style};
+use std::io::Write;
+use wavesmith::Diagnostic;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// As Clang writes them
+    #[default]
+    Human,
+    /// One JSON object a line
+    Json,
+}
+
+impl Format {
+    pub fn print(self, diagnostics: &[Diagnostic]) {
+        let mut text = String::new();
+        for diagnostic in diagnostics {
+            match self {
+                Self::Human => diagnostic.to_string().lines().for_each(|line| text += &(colour(line) + "\n")),
+                Self::Json => text += &(serde_json::to_string(diagnostic).unwrap_or_default() + "\n"),
+            }
+        }
+        if !text.is_empty() {
+            // There is nowhere left to report a failure to report.
+            let _ = anstream::stderr().write_all(text.as_bytes());
+        }
+    }
+}
+
+fn colour(line: &str) -> String {
+    let labels = [("error: ", AnsiColor::Red), ("warning: ", AnsiColor::Magenta), ("remark: ", AnsiColor::Blue), ("note: ", AnsiColor::Cyan)];
+    let found = labels.iter().filter_map(|(label, colour)| Some((line.find(label)?, label, colour))).min_by_key(|(at, ..)| *at);
+    match found.filter(|(at, ..)| !line[..*at].contains(" | ")) {
+        Some((at, label, colour)) => {
+            let (bold, tint) = (Style::new().bold(), colour.on_default().bold());
+            format!("{bold}{}{bold:#}{tint}{label}{tint:#}{}", &line[..at], &line[at + label.len()..])
+        }
+        None => line.into(),
+    }
+}

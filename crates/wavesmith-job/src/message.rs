@@ -1,0 +1,51 @@
+use crate::{Job, Outcome};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::io::{self, Read};
+
+/// The hidden subcommand that makes the `wavesmith` executable a worker. Its argument is [`PROTOCOL`].
+pub const WORKER_SUBCOMMAND: &str = "__worker";
+
+/// Differs between any two versions of Wavesmith whose messages may differ.
+pub const PROTOCOL: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("PROTOCOL_HASH"));
+
+/// What a caller asks of a worker.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Compile or assemble.
+    Compile(Job),
+}
+
+/// The answer to the [`Request`] of the same name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Response {
+    Compile(Outcome),
+}
+
+/// What a worker sends back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reply {
+    /// The answer.
+    pub response: Response,
+    /// Whether the worker is ending: it has grown, or has options that it cannot undo.
+    pub retiring: bool,
+}
+
+/// A message after its 64-bit length.
+pub fn encode_frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut frame = postcard::to_extend(message, vec![0; 8]).map_err(io::Error::other)?;
+    let length = frame.len() as u64 - 8;
+    frame[..8].copy_from_slice(&length.to_le_bytes());
+    Ok(frame)
+}
+
+/// Reads what [`encode_frame`] made.
+pub fn read_frame<T: DeserializeOwned>(reader: &mut impl Read) -> io::Result<T> {
+    let mut length = [0; 8];
+    reader.read_exact(&mut length)?;
+    let length = u64::from_le_bytes(length);
+    // A dying worker may send anything, so the length alone allocates little.
+    let mut body = Vec::with_capacity(length.min(16 << 20) as usize);
+    reader.take(length).read_to_end(&mut body)?;
+    postcard::from_bytes(&body).map_err(io::Error::other)
+}

@@ -1,0 +1,65 @@
+use crate::{Diagnostic, Place};
+use wavesmith_target::nearest_names;
+
+/// Clang moves an OpenCL kernel's body into a function with this before its name.
+const KERNEL_BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
+
+/// A symbol as the user wrote it. One that is not a mangled name comes back as it is.
+pub fn demangle(symbol: &str) -> String {
+    let symbol = symbol.strip_prefix(KERNEL_BODY_PREFIX).unwrap_or(symbol);
+    let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
+    parsed.and_then(|parsed| parsed.demangle().ok()).unwrap_or_else(|| symbol.into())
+}
+
+/// The error for a symbol that nothing defines, with the nearest of the `defined` ones.
+pub fn undefined_symbol<'a>(
+    symbol: &str,
+    user: Option<&str>,
+    place: Option<Place>,
+    defined: impl IntoIterator<Item = &'a str>,
+) -> Diagnostic {
+    let wanted = demangle(symbol);
+    let used_by = user.map(|user| format!(", used by '{}'", demangle(user))).unwrap_or_default();
+    let error = Diagnostic::error(format!("undefined symbol '{wanted}'{used_by}")).at(place);
+
+    let mut defined: Vec<_> = defined.into_iter().filter(|name| *name != symbol).map(demangle).collect();
+    defined.sort_by_key(String::len);
+    let Some(nearest) = nearest_names(stem(&wanted), defined.iter().map(|name| stem(name))).first().copied() else {
+        return error;
+    };
+    let same_arguments = format!("{nearest}{}", &wanted[stem(&wanted).len()..]);
+    let overloads = || defined.iter().filter(|name| stem(name) == nearest);
+    let Some(name) = overloads().find(|name| **name == same_arguments).or_else(|| overloads().next()) else {
+        return error;
+    };
+    if nearest == stem(&wanted) && (*name == nearest) != (wanted == nearest) {
+        return error.with_note(format!("'{name}' is defined; is extern \"C\" missing on one side?"));
+    }
+    error.with_note(format!("did you mean '{name}'?"))
+}
+
+/// A demangled name without its arguments.
+fn stem(name: &str) -> &str {
+    name.split_once('(').map_or(name, |(stem, _)| stem)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn explain(symbol: &str, defined: &[&str]) -> String {
+        undefined_symbol(symbol, Some("_Z1kPf"), None, defined.iter().copied()).to_string()
+    }
+
+    #[test]
+    fn suggests_the_overload_with_the_same_arguments() {
+        let text = explain("_Z5scalld", &["_Z5scalef", "_Z5scaled", "other"]);
+        assert_eq!(text, "error: undefined symbol 'scall(double)', used by 'k(float*)'\nnote: did you mean 'scale(double)'?");
+    }
+
+    #[test]
+    fn notices_a_missing_extern_c() {
+        assert!(explain("_Z5scalef", &["scale"]).ends_with("'scale' is defined; is extern \"C\" missing on one side?"));
+        assert!(!explain("never_written", &["scale"]).contains("note"));
+    }
+}

@@ -1,0 +1,19 @@
+//! Builds the C++ bridge, packs the device library and the headers, and links LLVM and Clang.
+#![allow(clippy::panic, clippy::print_stdout)]
+
+mod bridge;
+mod headers;
+mod layer;
+mod library;
+#[allow(dead_code)]
+#[path = "../src/pack.rs"]
+mod pack;
+mod tools;
+
+fn main() {
+    let tools = tools::Tools::find();
+    bridge::build(&tools);
+    tools.write("headers.pack", &headers::pack(&tools));
+    tools.write("library.pack", &library::pack(&tools));
+    bridge::link_llvm(&tools);
+}

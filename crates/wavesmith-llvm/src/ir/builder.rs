@@ -1,0 +1,153 @@
+use super::{Context, Value};
+use llvm_sys::{LLVMTypeKind, core::*, debuginfo::LLVMInstructionGetDebugLoc, prelude::*};
+use std::{ffi::c_char, marker::PhantomData};
+
+const NO_NAME: *const c_char = c"".as_ptr();
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Type<'c> {
+    pub(super) raw: LLVMTypeRef,
+    context: PhantomData<&'c ()>,
+}
+
+impl<'c> Type<'c> {
+    pub(super) fn new(raw: LLVMTypeRef) -> Self {
+        Self { raw, context: PhantomData }
+    }
+
+    pub fn integer(context: &'c Context, bits: u32) -> Self {
+        Self::new(unsafe { LLVMIntTypeInContext(context.raw, bits) })
+    }
+
+    pub fn float(context: &'c Context) -> Self {
+        Self::new(unsafe { LLVMFloatTypeInContext(context.raw) })
+    }
+
+    pub fn double(context: &'c Context) -> Self {
+        Self::new(unsafe { LLVMDoubleTypeInContext(context.raw) })
+    }
+
+    pub fn function(result: Self, parameters: impl IntoIterator<Item = Self>) -> Self {
+        let mut parameters: Vec<_> = parameters.into_iter().map(|parameter| parameter.raw).collect();
+        Self::new(unsafe { LLVMFunctionType(result.raw, parameters.as_mut_ptr(), parameters.len() as u32, 0) })
+    }
+
+    pub fn kind(self) -> LLVMTypeKind {
+        unsafe { LLVMGetTypeKind(self.raw) }
+    }
+
+    pub fn address_space(self) -> Option<u32> {
+        (self.kind() == LLVMTypeKind::LLVMPointerTypeKind).then(|| unsafe { LLVMGetPointerAddressSpace(self.raw) })
+    }
+
+    /// The number of lanes, if this is a vector.
+    pub fn lanes(self) -> Option<u32> {
+        (self.kind() == LLVMTypeKind::LLVMVectorTypeKind).then(|| unsafe { LLVMGetVectorSize(self.raw) })
+    }
+
+    /// A vector's element, or else the type itself.
+    pub fn scalar(self) -> Self {
+        if self.lanes().is_some() { Self::new(unsafe { LLVMGetElementType(self.raw) }) } else { self }
+    }
+
+    pub fn is_integer(self) -> bool {
+        self.kind() == LLVMTypeKind::LLVMIntegerTypeKind
+    }
+
+    pub fn constant(self, value: u64) -> Value<'c> {
+        Value::new(unsafe { LLVMConstInt(self.raw, value, 0) })
+    }
+
+    pub fn poison(self) -> Value<'c> {
+        Value::new(unsafe { LLVMGetPoison(self.raw) })
+    }
+}
+
+/// Inserts instructions before another, at its source position.
+pub struct Builder<'m> {
+    raw: LLVMBuilderRef,
+    anchor: Value<'m>,
+}
+
+impl<'m> Builder<'m> {
+    pub fn before(anchor: Value<'m>) -> Self {
+        unsafe {
+            let raw = LLVMCreateBuilderInContext(anchor.context());
+            LLVMPositionBuilderBefore(raw, anchor.raw);
+            LLVMSetCurrentDebugLocation2(raw, LLVMInstructionGetDebugLoc(anchor.raw));
+            Self { raw, anchor }
+        }
+    }
+
+    /// A call that takes the anchor's fast-maths flags.
+    pub fn call(&self, callee: Value<'m>, result: Type<'m>, arguments: &[Value<'m>]) -> Value<'m> {
+        let signature = Type::function(result, arguments.iter().map(|argument| argument.ty()));
+        let mut arguments: Vec<_> = arguments.iter().map(|argument| argument.raw).collect();
+        unsafe {
+            let call = LLVMBuildCall2(self.raw, signature.raw, callee.raw, arguments.as_mut_ptr(), arguments.len() as u32, NO_NAME);
+            if LLVMCanValueUseFastMathFlags(self.anchor.raw) != 0 && LLVMCanValueUseFastMathFlags(call) != 0 {
+                LLVMSetFastMathFlags(call, LLVMGetFastMathFlags(self.anchor.raw));
+            }
+            Value::new(call)
+        }
+    }
+
+    /// A stack slot, at the start of the function.
+    pub fn slot(&self, of: Type<'m>) -> Value<'m> {
+        let entry = Self::before(self.anchor.owner().instructions().next().unwrap_or(self.anchor));
+        Value::new(unsafe { LLVMBuildAlloca(entry.raw, of.raw, NO_NAME) })
+    }
+
+    /// The anchor, an `alloca`, again in the stack's address space, and cast to the anchor's own.
+    pub fn repeat_alloca(&self) -> Value<'m> {
+        unsafe {
+            let (of, count) = (LLVMGetAllocatedType(self.anchor.raw), LLVMGetOperand(self.anchor.raw, 0));
+            let slot = LLVMBuildArrayAlloca(self.raw, of, count, NO_NAME);
+            LLVMSetAlignment(slot, LLVMGetAlignment(self.anchor.raw));
+            Value::new(LLVMBuildAddrSpaceCast(self.raw, slot, self.anchor.ty().raw, NO_NAME))
+        }
+    }
+
+    pub fn load(&self, of: Type<'m>, address: Value<'m>) -> Value<'m> {
+        Value::new(unsafe { LLVMBuildLoad2(self.raw, of.raw, address.raw, NO_NAME) })
+    }
+
+    /// Widens or narrows a signed integer or a floating-point number.
+    pub fn resize(&self, value: Value<'m>, to: Type<'m>) -> Value<'m> {
+        Value::new(match to.is_integer() {
+            true => unsafe { LLVMBuildIntCast2(self.raw, value.raw, to.raw, 1, NO_NAME) },
+            false => unsafe { LLVMBuildFPCast(self.raw, value.raw, to.raw, NO_NAME) },
+        })
+    }
+
+    pub fn reinterpret(&self, value: Value<'m>, to: Type<'m>) -> Value<'m> {
+        Value::new(unsafe { LLVMBuildBitCast(self.raw, value.raw, to.raw, NO_NAME) })
+    }
+
+    /// One lane of a vector. A scalar stands for every lane.
+    pub fn lane(&self, value: Value<'m>, lane: u32) -> Value<'m> {
+        match value.ty().lanes() {
+            Some(_) => Value::new(unsafe { LLVMBuildExtractElement(self.raw, value.raw, self.index(lane), NO_NAME) }),
+            None => value,
+        }
+    }
+
+    /// A vector or structure made of `parts`. A scalar is its only part.
+    pub fn gather(&self, of: Type<'m>, parts: impl IntoIterator<Item = Value<'m>>) -> Value<'m> {
+        (0..).zip(parts).fold(of.poison(), |whole, (at, part)| match of.kind() {
+            LLVMTypeKind::LLVMVectorTypeKind => Value::new(unsafe { LLVMBuildInsertElement(self.raw, whole.raw, part.raw, self.index(at), NO_NAME) }),
+            LLVMTypeKind::LLVMStructTypeKind => Value::new(unsafe { LLVMBuildInsertValue(self.raw, whole.raw, part.raw, at, NO_NAME) }),
+            _ => part,
+        })
+    }
+
+    fn index(&self, lane: u32) -> LLVMValueRef {
+        unsafe { LLVMConstInt(LLVMInt32TypeInContext(self.anchor.context()), lane.into(), 0) }
+    }
+}
+
+impl Drop for Builder<'_> {
+    fn drop(&mut self) {
+        unsafe { LLVMDisposeBuilder(self.raw) };
+    }
+}

@@ -1,0 +1,20 @@
+//! Wavesmith's worker: the process that runs LLVM and Clang on a caller's behalf.
+#![allow(unsafe_code)]
+
+mod compile;
+mod driver;
+mod encoding;
+mod ffi;
+mod files;
+mod headers;
+mod ir;
+mod library;
+mod llvm_options;
+mod pack;
+mod pipeline;
+mod report;
+mod settings;
+mod stages;
+mod worker;
+
+pub use worker::serve;

@@ -1,0 +1,19 @@
+//! The device library: one slice of bitcode for each symbol, linked only as needed.
+
+mod controls;
+mod prepare;
+mod shelf;
+
+pub use controls::Controls;
+pub use prepare::{Prepared, Recipe};
+pub use shelf::Shelf;
+
+use std::{collections::HashMap, rc::Rc};
+
+/// What a worker keeps of the library between jobs.
+#[derive(Default)]
+pub struct Library {
+    pub shelf: Shelf,
+    /// A symbol has several versions when some jobs bring their own definitions of what it uses.
+    prepared: HashMap<Recipe, HashMap<String, Vec<Rc<Prepared>>>>,
+}

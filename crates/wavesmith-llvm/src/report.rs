@@ -1,0 +1,57 @@
+//! Gathers a job's diagnostics.
+
+use crate::{ffi::Message, files};
+use std::cell::RefCell;
+use wavesmith_job::{Diagnostic, Place, Severity};
+
+/// A template error can have hundreds of candidates.
+const MOST_NOTES: usize = 12;
+
+/// The job cannot go on, and the [`Report`] says why.
+pub struct Failed;
+
+pub type Step<T = ()> = Result<T, Failed>;
+
+#[derive(Default)]
+pub struct Report(RefCell<Vec<Diagnostic>>);
+
+impl Report {
+    /// Adds a diagnostic. A note joins the one before it.
+    pub fn add(&self, diagnostic: Diagnostic) {
+        let mut list = self.0.borrow_mut();
+        match list.last_mut().filter(|_| diagnostic.severity == Severity::Note) {
+            Some(last) if last.notes.len() < MOST_NOTES => last.notes.push(diagnostic),
+            Some(last) if last.notes.len() == MOST_NOTES => last.notes.push(Diagnostic::note("further notes are left out")),
+            Some(_) => {}
+            None => list.push(diagnostic),
+        }
+    }
+
+    pub fn fail(&self, error: Diagnostic) -> Failed {
+        self.add(error);
+        Failed
+    }
+
+    /// Fails if any error has been added.
+    pub fn check(&self) -> Step {
+        if self.0.borrow().iter().any(Diagnostic::is_error) { Err(Failed) } else { Ok(()) }
+    }
+
+    /// What the bridge reports to.
+    pub fn forwarder(&self) -> impl FnMut(&mut Message<'_>) {
+        |message| self.add(diagnostic_from(message))
+    }
+
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        self.0.into_inner()
+    }
+}
+
+pub fn diagnostic_from(message: &Message<'_>) -> Diagnostic {
+    let severity = [Severity::Note, Severity::Remark, Severity::Warning, Severity::Error][message.severity as usize];
+    let mut diagnostic = Diagnostic::new(severity, files::hide_roots(message.text.text().trim_end()));
+    diagnostic.flag = Some(message.flag.text().into_owned()).filter(|flag| !flag.is_empty());
+    let file = files::hide_roots(&message.file.text());
+    let known = !file.is_empty() && file != "<unknown>";
+    diagnostic.at(known.then(|| Place::position(file, message.line, message.column).quoting(message.source_line.bytes())))
+}

@@ -1,0 +1,253 @@
+//! What a job is built for, and how.
+
+use crate::{
+    driver::Invocation,
+    ir::{MachineKey, PassOptions},
+    report::{Report, Step},
+};
+use wavesmith_job::{
+    Diagnostic, Job, Language, Product,
+    options::{Flag, flags},
+};
+use wavesmith_target::{CodeObjectVersion, Setting, Target, WaveSize};
+
+/// The facts that every part of a program must agree on.
+#[derive(Clone, Copy)]
+pub struct Platform {
+    pub target: Option<Target>,
+    pub version: CodeObjectVersion,
+    pub wave_size: WaveSize,
+}
+
+/// One of those facts, and who insists on it.
+struct Claim<T> {
+    value: T,
+    by: String,
+}
+
+/// Collects what the job, its flags and its IR inputs insist on, and refuses contradictions.
+#[derive(Default)]
+pub struct Claims {
+    target: Option<Claim<Target>>,
+    version: Option<Claim<CodeObjectVersion>>,
+    wave_size: Option<Claim<WaveSize>>,
+}
+
+const THE_BUILD: &str = "the build";
+
+impl Claims {
+    pub fn of_job(job: &Job, report: &Report) -> Step<Self> {
+        let mut claims = Self::default();
+        let refuse = |message: String| report.fail(Diagnostic::error(message));
+        if let Some(target) = job.target {
+            claims.target(target, THE_BUILD, report)?;
+        }
+        if let Some((version, by)) = &job.version {
+            claims.version(*version, by, report)?;
+        }
+        // As in Clang, the last of these flags wins.
+        let (mut version, mut wave_size) = (None, None);
+        for flag in flags(&job.options) {
+            let written = || format!("the flag {}", flag.words().collect::<Vec<_>>().join(" "));
+            if let Some(id) = target_flag(flag) {
+                claims.target(id.parse::<Target>().map_err(|error| refuse(error.to_string()))?, &written(), report)?;
+            } else if let Some(number) = flag.value_of("-mcode-object-version=") {
+                version = Some((number.parse().map_err(refuse)?, written()));
+            } else if let Some(size) = wave_size_flag(flag) {
+                wave_size = Some((size, written()));
+            } else if triple_flag(flag).is_some_and(|triple| !is_our_triple(triple) && !triple.starts_with("x86_64")) {
+                return Err(refuse(format!("{} names a target other than {}", written(), wavesmith_target::TRIPLE)));
+            }
+        }
+        if let Some((version, by)) = version {
+            claims.version(version, &by, report)?;
+        }
+        // GPUs that have no wave32 ignore the request for it.
+        let possible = |size| size == WaveSize::Wave64 || claims.target.as_ref().is_none_or(|claim| claim.value.processor().has_wave_size(size));
+        if let Some((size, by)) = wave_size.filter(|(size, _)| possible(*size)) {
+            claims.wave_size(size, &by, report)?;
+        }
+        Ok(claims)
+    }
+
+    pub fn target(&mut self, target: Target, by: &str, report: &Report) -> Step {
+        let Some(claim) = &mut self.target else {
+            self.target = Some(Claim { value: target, by: by.into() });
+            return Ok(());
+        };
+        // Generic IR can become code for any member of its family.
+        let member = claim.value.processor();
+        let target = if member.generic() == Some(target.processor()) { Target::new(member, target.sramecc(), target.xnack()) } else { target };
+        let conflict = || Diagnostic::error(format!("{by} is for {target}, but {} is for {}", claim.by, claim.value));
+        claim.value = claim.value.merge(target).ok_or_else(|| report.fail(conflict()))?;
+        Ok(())
+    }
+
+    pub fn version(&mut self, version: CodeObjectVersion, by: &str, report: &Report) -> Step {
+        agree(&mut self.version, version, by, |version| format!("code object version {version}"), report)
+    }
+
+    pub fn wave_size(&mut self, size: WaveSize, by: &str, report: &Report) -> Step {
+        agree(&mut self.wave_size, size, by, |size| size.to_string(), report)
+    }
+
+    /// Whether anything has named a code object version.
+    pub fn has_version(&self) -> bool {
+        self.version.is_some()
+    }
+
+    pub fn settle(self, product: Product, report: &Report) -> Step<Platform> {
+        let refuse = |message: String| Err(report.fail(Diagnostic::error(message)));
+        let target = self.target.map(|claim| claim.value);
+        let processor = target.map(Target::processor);
+        if target.is_none() && matches!(product, Product::Assembly | Product::Object) {
+            return refuse("no GPU was named, and the inputs do not say which they are for".into());
+        }
+        let version = match (self.version, processor.filter(|processor| processor.is_generic())) {
+            (Some(Claim { value, by }), Some(generic)) if value < CodeObjectVersion::V6 => {
+                return refuse(format!("{generic} needs code object version 6, but {by} is for version {value}"));
+            }
+            (_, Some(_)) => CodeObjectVersion::V6,
+            (claim, None) => claim.map(|claim| claim.value).unwrap_or_default(),
+        };
+        let wave_size = match (self.wave_size, processor) {
+            (Some(Claim { value, by }), Some(processor)) if !processor.has_wave_size(value) => {
+                return refuse(format!("{by} is for {value}, which {processor} does not have"));
+            }
+            (Some(claim), _) => claim.value,
+            (None, _) => processor.map_or(WaveSize::Wave64, |processor| processor.default_wave_size()),
+        };
+        Ok(Platform { target, version, wave_size })
+    }
+}
+
+fn agree<T: Copy + PartialEq>(slot: &mut Option<Claim<T>>, value: T, by: &str, show: impl Fn(T) -> String, report: &Report) -> Step {
+    let first = slot.get_or_insert_with(|| Claim { value, by: by.into() });
+    if first.value == value {
+        return Ok(());
+    }
+    Err(report.fail(Diagnostic::error(format!("{by} is for {}, but {} is for {}", show(value), first.by, show(first.value)))))
+}
+
+pub fn is_our_triple(triple: &str) -> bool {
+    let mut parts = triple.split('-');
+    parts.next() == Some("amdgcn") && parts.all(|part| matches!(part, "" | "amd" | "unknown" | "amdhsa" | "opencl" | "amdgiz" | "hcc"))
+}
+
+fn target_flag(flag: Flag<'_>) -> Option<&str> {
+    ["-mcpu=", "--offload-arch=", "--cuda-gpu-arch="].into_iter().find_map(|name| flag.value_of(name))
+}
+
+fn triple_flag(flag: Flag<'_>) -> Option<&str> {
+    flag.value_of("--target=").or_else(|| flag.value_of("-target="))
+}
+
+fn wave_size_flag(flag: Flag<'_>) -> Option<WaveSize> {
+    match flag.word {
+        "-mwavefrontsize64" => Some(WaveSize::Wave64),
+        "-mno-wavefrontsize64" => Some(WaveSize::Wave32),
+        _ => None,
+    }
+}
+
+impl Platform {
+    /// Whether [`Claims`] reads this flag, so that the driver must not.
+    pub fn consumes(flag: Flag<'_>) -> bool {
+        target_flag(flag).or(triple_flag(flag)).or(flag.value_of("-mcode-object-version=")).is_some() || wave_size_flag(flag).is_some()
+    }
+
+    /// LLVM's features for this platform, followed by the others that the flags ask for.
+    pub fn features(&self, invocation: &Invocation) -> Vec<String> {
+        let Some(target) = self.target else { return Vec::new() };
+        let mut features = vec![format!("+wavefrontsize{}", self.wave_size.lanes())];
+        for (name, setting) in [("sramecc", target.sramecc()), ("xnack", target.xnack())] {
+            features.extend((setting != Setting::Any).then(|| format!("{}{name}", if setting == Setting::On { '+' } else { '-' })));
+        }
+        let is_settled = |feature: &str| ["wavefrontsize", "sramecc", "xnack"].iter().any(|name| feature.contains(name));
+        features.extend(invocation.values("-target-feature").filter(|feature| !is_settled(feature)).map(String::from));
+        features
+    }
+}
+
+/// The maths that the device library may assume.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Maths {
+    pub finite_only: bool,
+    pub unsafe_optimizations: bool,
+    pub correctly_rounded_sqrt: bool,
+}
+
+/// How the stages after the front end work, as read from its flags.
+pub struct Settings {
+    /// `0` to `3`, `s` or `z`.
+    pub level: char,
+    pub run_optimizer: bool,
+    pub passes: PassOptions,
+    pub machine: MachineKey,
+    pub maths: Maths,
+    /// Whether the output is to suit any code object version.
+    pub versionless: bool,
+    pub relocatable_device_code: bool,
+}
+
+impl Settings {
+    /// `invocations` has one entry for each language in the job, and at least one.
+    pub fn new(job: &Job, platform: &Platform, invocations: &[Invocation], llvm_options: Vec<String>) -> Self {
+        let first = invocations.iter().find(|invocation| invocation.language != Language::LlvmIr).unwrap_or(&invocations[0]);
+        let any = |words: &[&str]| words.iter().any(|word| first.has(word));
+        let level = match first.cc1.iter().rev().find_map(|word| word.strip_prefix("-O")) {
+            Some("0") => '0',
+            Some("" | "1" | "g") => '1',
+            Some("2") => '2',
+            Some("s") => 's',
+            Some("z") => 'z',
+            _ => '3',
+        };
+        let code_level = level.to_digit(10).unwrap_or(2);
+        let precise_sqrt = |invocation: &Invocation| match invocation.language {
+            Language::OpenCl => invocation.has("-cl-fp32-correctly-rounded-divide-sqrt"),
+            _ => !invocation.has("-fno-hip-fp32-correctly-rounded-divide-sqrt"),
+        };
+        let fast = any(&["-cl-fast-relaxed-math", "-ffast-math"]);
+        Self {
+            level,
+            run_optimizer: !any(&["-disable-llvm-passes", "-disable-llvm-optzns"]),
+            passes: PassOptions {
+                unroll_loops: first.has("-funroll-loops") || (code_level > 1 && !first.has("-fno-unroll-loops")),
+                vectorize_loops: first.has("-vectorize-loops"),
+                vectorize_straight_lines: first.has("-vectorize-slp"),
+                merge_functions: first.has("-fmerge-functions"),
+                keep_printf: true,
+                instrument: !llvm_options.iter().all(|option| crate::llvm_options::is_undoable(option)),
+            },
+            machine: MachineKey {
+                processor: platform.target.map(|target| target.processor().name().into()).unwrap_or_default(),
+                features: platform.features(first).join(","),
+                level: code_level,
+                fuse_everything: first.last_joined("-ffp-contract=") == Some("fast") || first.has("-cl-fast-relaxed-math"),
+                function_sections: first.has("-ffunction-sections"),
+                data_sections: first.has("-fdata-sections"),
+                address_significance: first.has("-faddrsig"),
+                llvm_options,
+            },
+            maths: Maths {
+                finite_only: fast || any(&["-cl-finite-math-only", "-ffinite-math-only"]),
+                unsafe_optimizations: fast || any(&["-cl-unsafe-math-optimizations", "-funsafe-math-optimizations"]),
+                correctly_rounded_sqrt: invocations.iter().any(precise_sqrt),
+            },
+            versionless: first.last_joined("-mcode-object-version=") == Some("none") && matches!(job.product, Product::Bitcode | Product::IrText),
+            relocatable_device_code: flags(&job.options).filter(|flag| flag.word.ends_with("-gpu-rdc") || flag.word == "-fgpu-rdc").last().is_some_and(|flag| flag.word == "-fgpu-rdc"),
+        }
+    }
+}
+
+/// The patterns of `-Rpass`, `-Rpass-missed` and `-Rpass-analysis`.
+pub fn remark_patterns(job: &Job) -> [String; 3] {
+    ["-Rpass", "-Rpass-missed", "-Rpass-analysis"].map(|name| {
+        let pattern = |flag: Flag<'_>| match flag.word.strip_prefix(name)? {
+            "" => Some(".*".to_owned()),
+            rest => rest.strip_prefix('=').map(String::from),
+        };
+        flags(&job.options).filter_map(pattern).last().unwrap_or_default()
+    })
+}

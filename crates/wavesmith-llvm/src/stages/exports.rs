@@ -1,0 +1,71 @@
+//! Decides which symbols stay visible outside the module.
+
+use super::kernel_bodies;
+use crate::ir::{Linkage, Module, Value, Visibility};
+use std::collections::HashSet;
+use wavesmith_target::WaveSize;
+
+/// Tidies a module that has just been compiled or read.
+pub fn normalize(module: &Module<'_>) {
+    for symbol in module.symbols() {
+        // A C99 `inline` body counts on a definition elsewhere, which a GPU program rarely has.
+        if symbol.is_function() && symbol.linkage() == Linkage::LLVMAvailableExternallyLinkage {
+            symbol.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+        }
+    }
+}
+
+/// Drops `__hip_cuid_*`, which only ties a module to a host object, and collides between modules.
+pub fn drop_unit_marker(module: &Module<'_>) {
+    for marker in module.variables().filter(|variable| variable.name().starts_with("__hip_cuid_") && !variable.is_declaration()) {
+        let list = module.symbol("llvm.compiler.used");
+        if marker.referrers().iter().all(|referrer| Some(*referrer) == list) {
+            module.remove_from_used_list(marker);
+            marker.erase();
+        }
+    }
+}
+
+/// Internalises what neither the host nor `keep` needs. Returns whether a function that is still called became local.
+pub fn close(module: &Module<'_>, keep: &dyn Fn(Value<'_>) -> bool) -> bool {
+    let marked_used: HashSet<_> = ["llvm.used", "llvm.compiler.used"].iter().flat_map(|list| module.used_list(list)).collect();
+    // Without kernels the functions are the whole point.
+    let has_kernels = module.defined_functions().any(Value::is_kernel);
+    let mut changed = false;
+    for symbol in module.symbols().filter(|symbol| !symbol.is_declaration() && !symbol.is_local()) {
+        let exported = match (symbol.is_function(), symbol.visibility()) {
+            _ if symbol.is_kernel() || marked_used.contains(&symbol) || keep(symbol) => true,
+            (true, _) if kernel_bodies::is_body(symbol) => false,
+            (true, Visibility::LLVMProtectedVisibility) => !is_discardable(symbol),
+            (true, _) => !has_kernels && symbol.linkage() == Linkage::LLVMExternalLinkage,
+            (false, visibility) => visibility != Visibility::LLVMHiddenVisibility && !symbol.is_in_lds(),
+        };
+        if !exported {
+            changed |= symbol.is_function() && !is_discardable(symbol) && symbol.is_used();
+            symbol.internalize();
+        }
+    }
+    changed
+}
+
+/// Keeps the optimiser from dropping an inline function that another object calls.
+pub fn pin(symbol: Value<'_>) {
+    if is_discardable(symbol) {
+        symbol.set_linkage(Linkage::LLVMWeakODRLinkage);
+    }
+}
+
+/// Makes the object say what its functions need, so that the linker can cover calls from other objects.
+pub fn record_needs(module: &Module<'_>, wave_size: WaveSize) {
+    let is_shared = |function: &Value<'_>| !function.is_kernel() && !function.is_local() && !function.name().starts_with("llvm.");
+    let callees = || module.defined_functions().flat_map(Value::instructions).filter_map(Value::callee);
+    let calls_pointers = callees().any(|callee| !callee.is_global() && !callee.is_inline_assembly());
+    if calls_pointers || module.functions().any(|function| is_shared(&function)) {
+        let exported = module.defined_functions().filter(is_shared).map(Value::name);
+        module.append_assembly(&wavesmith_link::needs_directives(exported, wave_size, calls_pointers));
+    }
+}
+
+fn is_discardable(symbol: Value<'_>) -> bool {
+    matches!(symbol.linkage(), Linkage::LLVMLinkOnceAnyLinkage | Linkage::LLVMLinkOnceODRLinkage)
+}

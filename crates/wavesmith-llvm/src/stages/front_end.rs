@@ -1,0 +1,68 @@
+//! Runs Clang on a source.
+
+use crate::{
+    driver::Invocation,
+    encoding,
+    ffi::{self, Callback, SliceList},
+    files::{self, Files},
+    ir::{Context, Module},
+    report::{Failed, Report, Step},
+    worker::progress,
+};
+use wavesmith_job::{Diagnostic, Language, Place, Source};
+
+/// One source, with the flags for its language.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    pub source: &'a Source,
+    pub invocation: &'a Invocation,
+    pub files: &'a Files<'a>,
+}
+
+impl Unit<'_> {
+    pub fn compile<'c>(self, context: &'c Context, positions: &mut Vec<Option<Place>>, report: &Report) -> Step<Module<'c>> {
+        let command_line = self.command_line("compiling", &[], report)?;
+        context.compile(&command_line, self.files, report, positions).ok_or(Failed)
+    }
+
+    /// The module again with line tables, and in silence, so that an error found later can be given a place.
+    pub fn compile_with_lines(self, context: &Context) -> Option<Module<'_>> {
+        let silence = Report::default();
+        let extra = ["-debug-info-kind=limited", "-dwarf-version=5", "-w"].map(String::from);
+        context.compile(&self.command_line("compiling", &extra, &silence).ok()?, self.files, &silence, &mut Vec::new())
+    }
+
+    pub fn preprocess(self, report: &Report) -> Step<Vec<u8>> {
+        let command_line = self.command_line("preprocessing", &[], report)?;
+        let (succeeded, text) = ffi::collect(|out| {
+            let (mut answer, mut forward) = (self.files.answerer(), report.forwarder());
+            SliceList::with(&command_line, |cc1| ffi::wavesmith_preprocess(cc1, Callback::new(&mut answer), Callback::new(&mut forward), out))
+        });
+        let lines = text.split_inclusive(|byte| *byte == b'\n').flat_map(|line| match str::from_utf8(line) {
+            Ok(marker) if marker.starts_with('#') => files::hide_roots(marker).into_bytes(),
+            _ => line.to_vec(),
+        });
+        succeeded.then(|| lines.collect()).ok_or(Failed)
+    }
+
+    fn command_line(self, activity: &str, extra: &[String], report: &Report) -> Step<Vec<String>> {
+        progress::begin(activity, &self.source.name);
+        let text = read_text(self.source, report)?;
+        let mut extra = extra.to_vec();
+        if self.source.language == Language::Hip && self.invocation.has("-fgpu-rdc") && self.invocation.last_joined("-cuid=").is_none() {
+            // Tells this unit's static variables and kernels from those of the same name in others.
+            let identity = blake3::hash(&[self.source.name.as_bytes(), &text, self.invocation.macros.concat().as_bytes()].concat());
+            extra.push(format!("-cuid={}", &identity.to_hex()[..16]));
+        }
+        Ok(self.invocation.for_input(&self.files.enter(self.source, &text), &extra))
+    }
+}
+
+/// The source as clean text. A binary file would otherwise give pages of errors.
+pub fn read_text(source: &Source, report: &Report) -> Step<Vec<u8>> {
+    let text = encoding::clean_source(&source.bytes);
+    if text.iter().take(256).filter(|byte| **byte == 0).count() > 4 {
+        return Err(report.fail(Diagnostic::error("this is a binary file, not source text").at(Place::file(&source.name))));
+    }
+    Ok(text)
+}

@@ -1,0 +1,15 @@
+//! The steps between a job's inputs and its product, in the order that `compile.rs` takes them.
+
+pub mod assemble;
+pub mod attributes;
+pub mod backend_messages;
+pub mod exports;
+pub mod front_end;
+pub mod hidden_arguments;
+pub mod intrinsics;
+pub mod kernel_bodies;
+pub mod link_library;
+pub mod link_modules;
+pub mod printf;
+pub mod read_ir;
+pub mod undefined;

@@ -1,0 +1,100 @@
+//! Reads an IR input, checks it, and brings older producers' habits up to date.
+
+use super::attributes;
+use crate::{
+    encoding,
+    ir::{Builder, Context, Module, Opcode},
+    report::{Failed, Report, Step},
+    settings::{self, Claims},
+    worker::progress,
+};
+use llvm_sys::LLVMCallConv;
+use std::collections::BTreeSet;
+use wavesmith_job::{Diagnostic, Place, Source, demangle};
+use wavesmith_target::{CodeObjectVersion, Processor, Setting, TRIPLE, Target, WaveSize};
+
+pub const VERSION_FLAG: &str = "amdhsa_code_object_version";
+
+pub fn read<'c>(context: &'c Context, source: &Source, claims: &mut Claims, report: &Report) -> Step<Module<'c>> {
+    progress::begin("reading", &source.name);
+    let refuse = |message: String| report.fail(Diagnostic::error(message).at(Place::file(&source.name)));
+    let module = if source.bytes.starts_with(b"BC\xc0\xde") || source.bytes.starts_with(b"\xde\xc0\x17\x0b") {
+        let damaged = |reason| refuse(format!("this bitcode ({} bytes) is cut short, damaged or too new: {reason}", source.bytes.len()));
+        context.read_bitcode(&source.bytes).map_err(damaged)?
+    } else {
+        context.read_text(&source.name, &encoding::clean_source(&source.bytes), report).ok_or(Failed)?
+    };
+    let triple = module.triple();
+    if !triple.is_empty() && !settings::is_our_triple(&triple) {
+        return Err(refuse(format!("this IR is for another machine: its triple is {triple}, not {TRIPLE}")));
+    }
+    module.retarget();
+    modernize(&module);
+    verify(&module, &source.name, report)?;
+    claim(&module, &source.name, claims, report)?;
+    Ok(module)
+}
+
+fn modernize(module: &Module<'_>) {
+    let replacement = |convention: u32| match convention {
+        old if old == LLVMCallConv::LLVMSPIRKERNELCallConv as u32 => LLVMCallConv::LLVMAMDGPUKERNELCallConv as u32,
+        old if old == LLVMCallConv::LLVMSPIRFUNCCallConv as u32 => LLVMCallConv::LLVMCCallConv as u32,
+        current => current,
+    };
+    for function in module.functions() {
+        function.set_convention(replacement(function.convention()));
+        for instruction in function.instructions() {
+            if instruction.callee().is_some() {
+                instruction.set_convention(replacement(instruction.convention()));
+            } else if instruction.opcode() == Opcode::LLVMAlloca && instruction.ty().address_space() == Some(0) {
+                // Producers that know nothing of address spaces put the stack in the flat one.
+                let moved = Builder::before(instruction).repeat_alloca();
+                for marker in instruction.referrers() {
+                    if marker.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime.")) {
+                        marker.erase();
+                    }
+                }
+                instruction.replace_with(moved);
+                instruction.erase();
+            }
+        }
+    }
+}
+
+fn verify(module: &Module<'_>, name: &str, report: &Report) -> Step {
+    for problem in module.problems() {
+        let mut lines = problem.diagnostic.message.lines().map(str::trim);
+        let within = problem.function.map(|function| format!(" in '{}'", demangle(&function))).unwrap_or_default();
+        let error = Diagnostic::error(format!("invalid IR{within}: {}", lines.next().unwrap_or_default()));
+        report.add(lines.take(4).fold(error.at(Place::file(name)), Diagnostic::with_note));
+    }
+    report.check()
+}
+
+/// Tells `claims` which GPU, wave size and code object version the module was made for.
+fn claim(module: &Module<'_>, name: &str, claims: &mut Claims, report: &Report) -> Step {
+    let refuse = |message: String| report.fail(Diagnostic::error(message).at(Place::file(name)));
+    let by = format!("'{name}'");
+    if let Some(flag) = module.integer_flag(VERSION_FLAG) {
+        claims.version((flag / 100).to_string().parse::<CodeObjectVersion>().map_err(refuse)?, &by, report)?;
+    }
+    let read = |function: crate::ir::Value<'_>, key| function.attribute(key).unwrap_or_default().to_owned();
+    let kinds = module.defined_functions().map(|function| (read(function, attributes::PROCESSOR), read(function, attributes::FEATURES)));
+    for (processor, features) in kinds.collect::<BTreeSet<_>>() {
+        let setting = |name: &str| match features.split(',').rfind(|feature| feature.get(1..) == Some(name)) {
+            Some(feature) if feature.starts_with('+') => Setting::On,
+            Some(_) => Setting::Off,
+            None => Setting::Any,
+        };
+        if !matches!(&*processor, "" | "generic" | "generic-hsa") {
+            let processor = Processor::try_from(processor).map_err(|error| refuse(error.to_string()))?;
+            claims.target(Target::new(processor, setting("sramecc"), setting("xnack")), &by, report)?;
+        }
+        for size in [WaveSize::Wave32, WaveSize::Wave64] {
+            if setting(&format!("wavefrontsize{}", size.lanes())) == Setting::On {
+                claims.wave_size(size, &by, report)?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! The worker process: answers requests on its socket until the caller goes away or it has nothing to do.
+//!
+//! The caller sets up its descriptors: 0 is the socket, 1 the progress page, and 2 a log for whatever LLVM prints.
+
+mod crash;
+pub mod progress;
+
+use crate::{compile::Session, ffi};
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    process::{Pid, getppid},
+};
+use std::{
+    io::{self, Write},
+    os::{fd::AsFd, unix::net::UnixStream},
+    time::Duration,
+};
+use wavesmith_job::{PROTOCOL, Reply, Request, Response, encode_frame, progress::Field, read_frame};
+
+/// Clang recurses on nested expressions. Pages that it never touches cost nothing.
+const STACK_SIZE: usize = 256 << 20;
+/// A worker whose own memory has grown beyond this ends after its job.
+const MEMORY_LIMIT: u64 = 128 << 20;
+
+/// Serves the caller that started this process, and never returns. `arguments` are those after the worker subcommand.
+pub fn serve(arguments: &[String]) -> ! {
+    let result = match arguments {
+        [protocol, idle_ms] if protocol == PROTOCOL => start(Duration::from_millis(idle_ms.parse().unwrap_or(0))),
+        _ => Err(io::Error::other(format!("this worker is from another version of Wavesmith ({PROTOCOL}) than its caller"))),
+    };
+    if let Err(error) = result {
+        let _ = writeln!(io::stderr(), "{error}");
+    }
+    crash::end_process()
+}
+
+fn start(idle_limit: Duration) -> io::Result<()> {
+    // SAFETY: nothing here owns a descriptor above 2 yet. The caller's host may have leaked some.
+    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    progress::attach(io::stdout().as_fd())?;
+    rustix::stdio::dup2_stdout(io::stderr())?;
+    rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
+    let parent = getppid();
+
+    let requests = socket.try_clone()?;
+    let answer = move || {
+        crash::install_handlers();
+        let _ = answer_requests(&requests, idle_limit);
+        crash::end_process()
+    };
+    // A limit on address space may refuse the large stack.
+    let spawn = |size| std::thread::Builder::new().stack_size(size);
+    let can_reserve = rustix::process::getrlimit(rustix::process::Resource::As).current.is_none();
+    spawn(if can_reserve { STACK_SIZE } else { STACK_SIZE / 16 }).spawn(answer)?;
+    wait_for_desertion(&socket, parent);
+    Ok(())
+}
+
+/// Returns when the caller has closed the socket or died. A child that it forked may keep the socket open.
+fn wait_for_desertion(socket: &UnixStream, parent: Option<Pid>) {
+    while getppid() == parent && !is_ready(socket, PollFlags::RDHUP, Duration::from_millis(500)) {}
+}
+
+fn is_ready(socket: &UnixStream, events: PollFlags, within: Duration) -> bool {
+    let timeout = Timespec::try_from(within).ok();
+    rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(socket, events)], timeout.as_ref())) != Ok(0)
+}
+
+fn answer_requests(mut socket: &UnixStream, idle_limit: Duration) -> io::Result<()> {
+    ffi::wavesmith_initialize(crash::on_fatal_error);
+    let mut session = Session::default();
+    let mut begun = 0u64;
+    while is_ready(socket, PollFlags::IN, idle_limit) {
+        let request = read_frame(&mut socket)?;
+        begun += 1;
+        progress::note(Field::Begun, &begun.to_string());
+        progress::note(Field::FirstError, "");
+        progress::begin("starting", "");
+        let response = match request {
+            Request::Compile(job) => Response::Compile(session.compile(&job)),
+        };
+        let retiring = session.tainted || own_memory().is_some_and(|bytes| bytes > MEMORY_LIMIT);
+        socket.write_all(&encode_frame(&Reply { response, retiring })?)?;
+        if retiring {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Resident memory, without the pages of the executable that all workers share.
+fn own_memory() -> Option<u64> {
+    let counts = std::fs::read_to_string("/proc/self/statm").ok()?;
+    let mut pages = counts.split(' ').skip(1).map(|count| count.parse::<u64>().ok());
+    let (resident, shared) = (pages.next()??, pages.next()??);
+    Some(resident.saturating_sub(shared) * rustix::param::page_size() as u64)
+}

@@ -1,0 +1,121 @@
+use crate::Input;
+use serde::{Deserialize, Serialize};
+use std::{ffi::OsString, path::PathBuf, str::FromStr};
+use wavesmith_job::{Header, LibraryGroup, PrintfKind};
+use wavesmith_target::{CodeObjectVersion, Target};
+
+/// What a build makes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Emit {
+    /// A code object that a runtime can load.
+    #[default]
+    Executable,
+    /// A relocatable object, which keeps its exports.
+    Object,
+    /// Assembly text.
+    Assembly,
+    /// Optimised LLVM IR, as text.
+    LlvmIr,
+    /// Optimised LLVM IR, as bitcode.
+    Bitcode,
+    /// The source after the preprocessor.
+    Preprocessed,
+}
+
+impl FromStr for Emit {
+    type Err = String;
+
+    /// Takes the names of `wavesmith build --emit`.
+    fn from_str(name: &str) -> Result<Self, String> {
+        Ok(match name {
+            "exe" => Self::Executable,
+            "obj" => Self::Object,
+            "asm" => Self::Assembly,
+            "llvm-ir" => Self::LlvmIr,
+            "bitcode" => Self::Bitcode,
+            "preprocessed" => Self::Preprocessed,
+            _ => return Err(format!("cannot emit '{name}'; use exe, obj, asm, llvm-ir, bitcode or preprocessed")),
+        })
+    }
+}
+
+/// What to build, for [`Compiler::build`](crate::Compiler::build). Cloning shares the inputs' bytes.
+///
+/// `Build::default()` names no GPU. It takes the one that its inputs or flags name, and needs none to preprocess
+/// or to make IR.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[must_use]
+pub struct Build {
+    pub(crate) target: Option<Target>,
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) headers: Vec<Header>,
+    pub(crate) options: Vec<String>,
+    pub(crate) emit: Emit,
+    pub(crate) version: Option<CodeObjectVersion>,
+    pub(crate) printf: Option<PrintfKind>,
+    pub(crate) dropped_groups: Vec<LibraryGroup>,
+    pub(crate) device_libs: Option<OsString>,
+    pub(crate) working_dir: Option<OsString>,
+}
+
+impl Build {
+    /// An executable for `target`, at `-O3`, with no inputs yet.
+    pub fn new(target: Target) -> Self {
+        Self::default().target(target)
+    }
+
+    /// Changes the GPU.
+    pub fn target(self, target: Target) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    /// Adds an input. All are linked together.
+    pub fn input(mut self, input: Input) -> Self {
+        self.inputs.push(input);
+        self
+    }
+
+    /// Adds a file that `#include` finds by `name`, before any folder that `-I` names.
+    pub fn header(mut self, name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
+        self.headers.push(Header { name: name.into(), bytes: contents.into().into() });
+        self
+    }
+
+    /// Adds Clang's flags, one command-line word to an item: `["-O2", "-D", "N=4"]`.
+    pub fn options(mut self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.extend(words.into_iter().map(Into::into));
+        self
+    }
+
+    /// Chooses what to make.
+    pub fn emit(self, emit: Emit) -> Self {
+        Self { emit, ..self }
+    }
+
+    /// Chooses the code object version. The default is that of the inputs, or else 5, or 6 for a generic target.
+    pub fn code_object_version(self, version: CodeObjectVersion) -> Self {
+        Self { version: Some(version), ..self }
+    }
+
+    /// Chooses how HIP's printf reaches the host. The default is hostcall.
+    pub fn printf(self, kind: PrintfKind) -> Self {
+        Self { printf: Some(kind), ..self }
+    }
+
+    /// Leaves parts of the device library out. [`LibraryGroup::ALL`] leaves it all out.
+    pub fn without_device_lib(mut self, groups: &[LibraryGroup]) -> Self {
+        self.dropped_groups.extend(groups);
+        self
+    }
+
+    /// Takes `opencl.bc`, `ocml.bc` and `ockl.bc` from this folder, or this ROCm, in place of the built-in ones.
+    pub fn device_libs(self, folder: impl Into<PathBuf>) -> Self {
+        Self { device_libs: Some(folder.into().into()), ..self }
+    }
+
+    /// Sets what relative paths in flags and includes are relative to. The default is the current directory.
+    pub fn working_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { working_dir: Some(folder.into().into()), ..self }
+    }
+}

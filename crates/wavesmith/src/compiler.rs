@@ -1,0 +1,107 @@
+use crate::{
+    Build, BuildError, Output, plan,
+    pool::{Answer, Pool, PoolSettings},
+};
+use std::{
+    fmt,
+    path::PathBuf,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
+use wavesmith_job::{Diagnostic, Request};
+
+static SHARED_POOL: Pool = Pool::new(PoolSettings::DEFAULT);
+
+/// Builds kernels, in worker processes that it starts when needed and keeps warm.
+///
+/// Share one between threads, or clone it; builds run side by side, one for each core. It goes on working in
+/// the child of a `fork`.
+#[derive(Clone, Default)]
+pub struct Compiler {
+    /// `None` stands for the pool that the whole process shares.
+    pool: Option<Arc<Pool>>,
+    cancel: Option<Arc<AtomicBool>>,
+}
+
+/// Settings for a [`Compiler`] with workers of its own.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct CompilerBuilder {
+    pool: PoolSettings,
+}
+
+impl Compiler {
+    /// A compiler with the default settings. All that are made this way share their workers.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts choosing other settings.
+    pub fn builder() -> CompilerBuilder {
+        CompilerBuilder { pool: PoolSettings::DEFAULT }
+    }
+
+    /// A compiler with the same workers, whose work ends in an error soon after `flag` is set.
+    #[must_use]
+    pub fn cancelled_by(&self, flag: Arc<AtomicBool>) -> Self {
+        Self { cancel: Some(flag), ..self.clone() }
+    }
+
+    /// Carries out `build`. The same build always gives the same bytes, and no file is written but the cache.
+    pub fn build(&self, build: &Build) -> Result<Output, BuildError> {
+        plan::carry_out(self, build)
+    }
+
+    /// The executable that workers are started from, or an error that says where it was looked for.
+    pub fn worker_path(&self) -> Result<PathBuf, BuildError> {
+        self.pool().executable().map_err(|error| BuildError::from(*error))
+    }
+
+    /// Has a worker answer `request`. The error says why none did.
+    pub(crate) fn ask(&self, request: &Request) -> Result<Answer, Box<Diagnostic>> {
+        self.pool().ask(request, self.cancel.as_deref())
+    }
+
+    fn pool(&self) -> &Pool {
+        self.pool.as_deref().unwrap_or(&SHARED_POOL)
+    }
+}
+
+impl fmt::Debug for Compiler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Compiler").field("settings", &self.pool().settings).finish_non_exhaustive()
+    }
+}
+
+impl CompilerBuilder {
+    /// Names the `wavesmith` executable to run as the worker. Of several, the first that exists is used.
+    ///
+    /// With none, it is `$WAVESMITH_WORKER`, or else `wavesmith` beside this program, in the folder above, or on `PATH`.
+    pub fn worker(mut self, path: impl Into<PathBuf>) -> Self {
+        self.pool.executables.push(path.into());
+        self
+    }
+
+    /// Limits the number of workers. The default is one for each core.
+    pub fn max_workers(mut self, count: usize) -> Self {
+        self.pool.max_workers = Some(count.max(1));
+        self
+    }
+
+    /// Limits the time that a worker may spend on one job. The default is ten minutes.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.pool.timeout = limit;
+        self
+    }
+
+    /// Sets how long an idle worker waits for a job before it ends. The default is a minute.
+    pub fn idle_timeout(mut self, limit: Duration) -> Self {
+        self.pool.idle_timeout = limit;
+        self
+    }
+
+    /// Makes the compiler. No worker starts before the first build.
+    pub fn finish(self) -> Compiler {
+        Compiler { pool: Some(Arc::new(Pool::new(self.pool))), cancel: None }
+    }
+}

@@ -1,0 +1,30 @@
+//! Builds AMD GPU kernels in memory, with no ROCm and no GPU.
+//!
+//! ```
+//! use wavesmith::{Build, Compiler, Input};
+//!
+//! let source = "#include \"scale.h\"\nkernel void twice(global float *x) { x[get_global_id(0)] *= SCALE; }";
+//! let build = Build::new("gfx1100".parse()?).input(Input::opencl("twice.cl", source)).header("scale.h", "#define SCALE 2");
+//! let output = Compiler::new().build(&build)?;
+//! assert!(output.bytes.starts_with(b"\x7fELF") && output.diagnostics.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! LLVM never enters your process. It runs in worker processes, which are the `wavesmith` executable, so that
+//! executable must be installed; [`CompilerBuilder::worker`] says where it is looked for. Whatever happens to a
+//! worker, you get an error and can go on.
+
+mod build;
+mod compiler;
+mod input;
+mod linking;
+mod output;
+mod plan;
+mod pool;
+
+pub use build::{Build, Emit};
+pub use compiler::{Compiler, CompilerBuilder};
+pub use input::Input;
+pub use output::{BuildError, Output};
+pub use wavesmith_job::{Diagnostic, Excerpt, Language, LibraryGroup, Place, PrintfKind, Severity, Stage};
+pub use wavesmith_target::{CodeObjectVersion, IsaVersion, Processor, Setting, Target, TargetError, WaveSize};

@@ -1,0 +1,60 @@
+//! Calls the linker, and words what it says.
+
+use wavesmith_job::{Blob, Diagnostic, Place, demangle, options::flags, undefined_symbol};
+use wavesmith_link::{Input, LinkError, Options, OutputKind, Survey};
+
+const MOST_ERRORS: usize = 20;
+
+pub struct Object {
+    pub name: String,
+    pub bytes: Blob,
+}
+
+impl Object {
+    fn as_input(&self) -> Input<'_> {
+        Input { name: &self.name, bytes: &self.bytes }
+    }
+}
+
+/// `None` for an archive with no members.
+pub fn survey(object: &Object) -> Result<Option<Survey>, Box<Diagnostic>> {
+    match wavesmith_link::survey(object.as_input()) {
+        Ok(survey) => Ok(Some(survey)),
+        Err(LinkError::NoObjects) => Ok(None),
+        Err(error) => Err(Box::new(Diagnostic::error(demangle_quoted(&error.to_string())))),
+    }
+}
+
+pub fn link(objects: &[Object], kind: OutputKind, options: &[String], diagnostics: &mut Vec<Diagnostic>) -> Option<Vec<u8>> {
+    let inputs: Vec<_> = objects.iter().map(Object::as_input).collect();
+    let whole_archives = linker_words(options).any(|word| word == "--whole-archive");
+    let options = Options::default().allow_undefined(allows_undefined(options)).whole_archives(whole_archives);
+    match wavesmith_link::link_with(&inputs, kind, options) {
+        Ok(linked) => {
+            diagnostics.extend(linked.warnings.iter().map(|warning| Diagnostic::warning(demangle_quoted(&warning.to_string()))));
+            return Some(linked.bytes);
+        }
+        Err(LinkError::Undefined { symbols, defined }) => diagnostics.extend(symbols.iter().take(MOST_ERRORS).map(|symbol| {
+            let reference = symbol.references.first();
+            let user = reference.and_then(|reference| reference.function.as_deref());
+            let place = reference.map(|reference| Place::file(&reference.input));
+            undefined_symbol(&symbol.name, user, place, defined.iter().map(String::as_str))
+        })),
+        Err(error) => diagnostics.push(Diagnostic::error(demangle_quoted(&error.to_string()))),
+    }
+    None
+}
+
+/// Whether the flags ask, in lld's words, to leave undefined symbols to the loader.
+pub fn allows_undefined(options: &[String]) -> bool {
+    linker_words(options).any(|word| matches!(word, "undefs" | "-zundefs" | "--unresolved-symbols=ignore-all"))
+}
+
+fn linker_words(options: &[String]) -> impl Iterator<Item = &str> {
+    let lists = flags(options).filter_map(|flag| ["-Wl,", "-Xlinker", "-Xoffload-linker", "-z"].into_iter().find_map(|name| flag.value_of(name)));
+    lists.flat_map(|list| list.split(','))
+}
+
+fn demangle_quoted(message: &str) -> String {
+    message.split('\'').map(demangle).collect::<Vec<_>>().join("'")
+}

@@ -1,0 +1,186 @@
+//! Divides a build between workers and the linker.
+
+use crate::{
+    Build, BuildError, Compiler, Emit, Input, Output,
+    input::Kind,
+    linking::{self, Object},
+};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    ffi::OsString,
+    hash::Hash,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+use wavesmith_job::{Blob, Diagnostic, Found, Job, Linkage, Lookup, Place, Product, Request, Response, Source, Stage};
+use wavesmith_link::OutputKind;
+use wavesmith_target::{CodeObjectVersion, Target};
+
+/// The build cannot go on, and the diagnostics say why.
+struct Failed;
+
+struct Plan<'a> {
+    compiler: &'a Compiler,
+    build: &'a Build,
+    working_dir: OsString,
+    target: Option<Target>,
+    /// The version that the build or its first object has, and which of them that is.
+    version: Option<(CodeObjectVersion, String)>,
+    diagnostics: Vec<Diagnostic>,
+    lookups: Vec<Lookup>,
+    timings: BTreeMap<Stage, Duration>,
+}
+
+pub fn carry_out(compiler: &Compiler, build: &Build) -> Result<Output, BuildError> {
+    let named_dir = Path::new(build.working_dir.as_deref().unwrap_or(".".as_ref()));
+    let mut plan = Plan {
+        compiler,
+        build,
+        // A build that reads no file works even when the current directory is gone.
+        working_dir: std::path::absolute(named_dir).unwrap_or_else(|_| "/nonexistent".into()).into(),
+        target: build.target,
+        version: build.version.map(|version| (version, "the build".into())),
+        diagnostics: Vec::new(),
+        lookups: Vec::new(),
+        timings: BTreeMap::new(),
+    };
+    let made = plan.make();
+    let diagnostics = without_repeats(plan.diagnostics);
+    let Ok(bytes) = made else { return Err(BuildError { diagnostics }) };
+    let inputs = build.inputs.iter().filter(|input| input.on_disk).map(|input| PathBuf::from(&input.name));
+    let headers = plan.lookups.into_iter().filter(|lookup| matches!(lookup.found, Found::File(_))).map(|lookup| PathBuf::from(lookup.path));
+    let tidy = |path: PathBuf| path.strip_prefix(".").map(Path::to_path_buf).unwrap_or(path);
+    let dependencies = without_repeats(inputs.chain(headers).map(tidy).collect());
+    Ok(Output { bytes, diagnostics, dependencies, timings: plan.timings.into_iter().collect() })
+}
+
+fn without_repeats<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+    items
+}
+
+impl Plan<'_> {
+    fn make(&mut self) -> Result<Vec<u8>, Failed> {
+        if self.build.inputs.is_empty() {
+            return Err(self.fail(Diagnostic::error("the build has no inputs")));
+        }
+        let kinds = self.build.inputs.iter().map(|input| Ok((input, input.kind()?)));
+        let inputs = kinds.collect::<Result<Vec<_>, Box<Diagnostic>>>().map_err(|error| self.fail(*error))?;
+        let product = match self.build.emit {
+            Emit::Executable => return self.machine_code(&inputs, OutputKind::Executable),
+            Emit::Object => return self.machine_code(&inputs, OutputKind::Relocatable),
+            Emit::Assembly => Product::Assembly,
+            Emit::LlvmIr => Product::IrText,
+            Emit::Bitcode => Product::Bitcode,
+            Emit::Preprocessed => Product::Preprocessed,
+        };
+        let mut sources = Vec::new();
+        for (input, kind) in inputs {
+            match source(input, kind).filter(|source| product == Product::Preprocessed || !source.language.is_assembly()) {
+                Some(source) => sources.push(source),
+                None => {
+                    let error = Diagnostic::error("assembly and objects can only become an object or an executable");
+                    return Err(self.fail(error.at(Place::file(&input.name))));
+                }
+            }
+        }
+        Ok(self.run(sources, product, Linkage::Open)?.pop().unwrap_or_default().into_vec())
+    }
+
+    fn machine_code(&mut self, inputs: &[(&Input, Kind)], kind: OutputKind) -> Result<Vec<u8>, Failed> {
+        let (assemblies, sources): (Vec<_>, Vec<_>) =
+            inputs.iter().filter_map(|(input, kind)| source(input, *kind)).partition(|source| source.language.is_assembly());
+        // What is machine code already comes first, since the rest must match it and keep what it needs.
+        let (mut objects, mut wanted, mut provided) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        let given = inputs.iter().filter(|(_, kind)| *kind == Kind::Object);
+        for (input, _) in given {
+            objects.push(Object { name: input.name.clone(), bytes: input.bytes.clone() });
+            self.admit(&objects[objects.len() - 1], &mut wanted, &mut provided)?;
+        }
+        for assembly in assemblies {
+            let name = assembly.name.clone();
+            objects.push(Object { name, bytes: self.run(vec![assembly], Product::Object, Linkage::Open)?.pop().unwrap_or_default() });
+            self.admit(&objects[objects.len() - 1], &mut wanted, &mut provided)?;
+        }
+        let wanted: Vec<_> = wanted.difference(&provided).cloned().collect();
+
+        if !sources.is_empty() || (kind == OutputKind::Executable && !wanted.is_empty()) {
+            let name = if sources.is_empty() { "the device library".into() } else { sources.iter().map(|source| &*source.name).collect::<Vec<_>>().join(" + ") };
+            let linkage = match kind {
+                OutputKind::Executable => {
+                    let allow_undefined = linking::allows_undefined(&self.build.options);
+                    Linkage::Closed { wanted, provided: provided.into_iter().collect(), allow_undefined }
+                }
+                OutputKind::Relocatable => Linkage::Open,
+            };
+            let parts = self.run(sources, Product::Object, linkage)?;
+            objects.splice(..0, parts.into_iter().map(|bytes| Object { name: name.clone(), bytes }));
+        }
+        if kind == OutputKind::Relocatable && objects.len() == 1 && inputs[0].1 != Kind::Object {
+            return Ok(objects.remove(0).bytes.into_vec());
+        }
+        let started = Instant::now();
+        let linked = linking::link(&objects, kind, &self.build.options, &mut self.diagnostics);
+        self.timings.insert(Stage::Link, started.elapsed());
+        linked.ok_or(Failed)
+    }
+
+    /// Checks an object against the build, and notes the symbols that it needs and has.
+    fn admit(&mut self, object: &Object, wanted: &mut BTreeSet<String>, provided: &mut BTreeSet<String>) -> Result<(), Failed> {
+        let Some(survey) = linking::survey(object).map_err(|error| self.fail(*error))? else { return Ok(()) };
+        let name = &object.name;
+        let target = *self.target.get_or_insert(survey.target);
+        if self.build.target.is_some() && target.merge(survey.target).is_none() {
+            return Err(self.fail(Diagnostic::error(format!("'{name}' is for {}, but the build is for {target}", survey.target))));
+        }
+        let (version, by) = self.version.get_or_insert_with(|| (survey.version, format!("'{name}'")));
+        if *version != survey.version {
+            let message = format!("'{name}' is for code object version {}, but {by} is for code object version {version}", survey.version);
+            return Err(self.fail(Diagnostic::error(message)));
+        }
+        wanted.extend(survey.undefined);
+        provided.extend(survey.defined);
+        Ok(())
+    }
+
+    fn run(&mut self, sources: Vec<Source>, product: Product, linkage: Linkage) -> Result<Vec<Blob>, Failed> {
+        let build = self.build;
+        let request = Request::Compile(Job {
+            sources,
+            headers: build.headers.clone(),
+            target: self.target,
+            version: self.version.clone(),
+            options: build.options.clone(),
+            printf: build.printf,
+            product,
+            linkage,
+            dropped_groups: build.dropped_groups.clone(),
+            device_libs: build.device_libs.clone(),
+            working_dir: self.working_dir.clone(),
+        });
+        let started = Instant::now();
+        let answer = self.compiler.ask(&request).map_err(|error| self.fail(*error))?;
+        #[allow(irrefutable_let_patterns)]
+        let Response::Compile(outcome) = answer.response else {
+            return Err(self.fail(Diagnostic::error("the worker answered another question")));
+        };
+        let inside: Duration = outcome.timings.iter().map(|(_, time)| *time).sum();
+        for (stage, time) in outcome.timings.into_iter().chain([(Stage::Worker, started.elapsed().saturating_sub(inside))]) {
+            *self.timings.entry(stage).or_default() += time;
+        }
+        self.diagnostics.extend(outcome.diagnostics.into_iter().chain(answer.printed));
+        self.lookups.extend(outcome.lookups);
+        if outcome.parts.is_empty() { Err(Failed) } else { Ok(outcome.parts) }
+    }
+
+    fn fail(&mut self, error: Diagnostic) -> Failed {
+        self.diagnostics.push(error);
+        Failed
+    }
+}
+
+fn source(input: &Input, kind: Kind) -> Option<Source> {
+    let Kind::Source(language) = kind else { return None };
+    Some(Source { name: input.name.clone(), language, bytes: input.bytes.clone(), on_disk: input.on_disk })
+}

@@ -1,0 +1,57 @@
+#![allow(unsafe_code)]
+
+use std::{
+    marker::PhantomData,
+    sync::atomic::{AtomicPtr, Ordering},
+};
+
+/// A value that each process has its own of.
+///
+/// After a `fork`, the parent's may be locked by a thread that the child does not have, and it holds the parent's
+/// workers. The child leaves it untouched and makes a new one, without taking any lock.
+pub struct PerProcess<T> {
+    current: AtomicPtr<Owned<T>>,
+    value: PhantomData<T>,
+}
+
+struct Owned<T> {
+    process: u32,
+    value: T,
+}
+
+impl<T> PerProcess<T> {
+    pub const fn new() -> Self {
+        Self { current: AtomicPtr::new(std::ptr::null_mut()), value: PhantomData }
+    }
+
+    pub fn get(&self) -> &T
+    where
+        T: Default,
+    {
+        let process = std::process::id();
+        loop {
+            let current = self.current.load(Ordering::Acquire);
+            // SAFETY: a published pointer comes from `Box::into_raw`, and only `drop` frees one.
+            if let Some(owned) = unsafe { current.as_ref() }.filter(|owned| owned.process == process) {
+                return &owned.value;
+            }
+            let fresh = Box::into_raw(Box::new(Owned { process, value: T::default() }));
+            if self.current.compare_exchange(current, fresh, Ordering::AcqRel, Ordering::Acquire).is_err() {
+                // SAFETY: another thread won, so `fresh` was never published.
+                drop(unsafe { Box::from_raw(fresh) });
+            }
+        }
+    }
+}
+
+impl<T> Drop for PerProcess<T> {
+    fn drop(&mut self) {
+        let current = *self.current.get_mut();
+        // SAFETY: the pointer comes from `Box::into_raw`, and `&mut self` means that nothing borrows from it.
+        unsafe {
+            if current.as_ref().is_some_and(|owned| owned.process == std::process::id()) {
+                drop(Box::from_raw(current));
+            }
+        }
+    }
+}
