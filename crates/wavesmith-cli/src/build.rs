@@ -10,7 +10,9 @@ use std::{
 use wavesmith::{Emit, Output};
 
 #[derive(clap::Args)]
-#[command(after_help = "Clang's flags may stand anywhere: -O2, -g, -D, -I, -x, -std=, -cl-*, -f*, -m*, -W*, -mllvm, -MD. The default is -O3.")]
+#[command(
+    after_help = "Clang's flags may stand anywhere: -O2, -g, -D, -I, -x, -std=, -cl-*, -f*, -m*, -W*, -mllvm, -MD. The default is -O3."
+)]
 pub struct Arguments {
     #[command(flatten)]
     build: BuildArgs,
@@ -40,7 +42,11 @@ fn build(arguments: &Arguments) -> Result<(), Failure> {
     let build = arguments.build.to_build()?.emit(if only_rules { Emit::Preprocessed } else { emit });
     let compiler = arguments.build.compiler();
     let output = match arguments.build.targets()?[..] {
-        [] => return Err(Failure::usage("say which GPU to build for, as in --arch gfx1100; `wavesmith targets` lists them")),
+        [] => {
+            return Err(Failure::usage(
+                "say which GPU to build for, as in --arch gfx1100; `wavesmith targets` lists them",
+            ));
+        }
         [_] => compiler.build(&build)?,
         _ => return Err(Failure::usage("--arch takes one target")),
     };
@@ -86,8 +92,13 @@ impl Arguments {
             _ => named("hsaco"),
         });
         let resolve = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());
-        if resolve(&path).is_some_and(|output| self.build.inputs.iter().any(|input| resolve(input).as_ref() == Some(&output))) {
-            return Err(Failure::usage(format!("the output would overwrite the input {}; name another with -o", path.display())));
+        if resolve(&path).is_some_and(|output| {
+            self.build.inputs.iter().any(|input| resolve(input).as_ref() == Some(&output))
+        }) {
+            return Err(Failure::usage(format!(
+                "the output would overwrite the input {}; name another with -o",
+                path.display()
+            )));
         }
         Ok(path)
     }
@@ -95,7 +106,12 @@ impl Arguments {
 
 fn print_timings(output: &Output) {
     let total: Duration = output.timings.iter().map(|(_, time)| *time).sum();
-    let rows = output.timings.iter().map(|(stage, time)| (stage.to_string(), *time)).chain([("total".into(), total)]);
-    let table: String = rows.map(|(stage, time)| format!("{stage:<10} {:9.2} ms\n", time.as_secs_f64() * 1e3)).collect();
+    let rows = output
+        .timings
+        .iter()
+        .map(|(stage, time)| (stage.to_string(), *time))
+        .chain([("total".into(), total)]);
+    let table: String =
+        rows.map(|(stage, time)| format!("{stage:<10} {:9.2} ms\n", time.as_secs_f64() * 1e3)).collect();
     let _ = std::io::stderr().write_all(table.as_bytes());
 }

@@ -55,13 +55,16 @@ fn parse_groups(name: &str) -> Result<Groups, String> {
 
 fn parse_seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or_else(|| "expected a positive number of seconds".into())
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or_else(|| "expected a positive number of seconds".into())
 }
 
 /// A compiler whose worker is this very executable.
 pub fn compiler(timeout: Option<Duration>) -> Compiler {
     // The link in /proc still works when an upgrade has replaced the file.
-    let builder = Compiler::builder().worker(std::env::current_exe().unwrap_or_default()).worker("/proc/self/exe");
+    let builder =
+        Compiler::builder().worker(std::env::current_exe().unwrap_or_default()).worker("/proc/self/exe");
     timeout.into_iter().fold(builder, |builder, limit| builder.timeout(limit)).finish()
 }
 
@@ -90,16 +93,20 @@ impl BuildArgs {
         }
         // The command itself acts on the flags that choose the output and the dependency file.
         let is_ours = |flag: &Flag<'_>| {
-            matches!(flag.word, "-c" | "-S" | "-E" | "-emit-llvm") || flag.word.starts_with("-M") || (self.arch.is_empty() && target_flag(*flag).is_some())
+            matches!(flag.word, "-c" | "-S" | "-E" | "-emit-llvm")
+                || flag.word.starts_with("-M")
+                || (self.arch.is_empty() && target_flag(*flag).is_some())
         };
-        let mut build = Build::default().options(self.clang_flags().filter(|flag| !is_ours(flag)).flat_map(Flag::words));
+        let mut build =
+            Build::default().options(self.clang_flags().filter(|flag| !is_ours(flag)).flat_map(Flag::words));
         build = self.targets()?.into_iter().take(1).fold(build, Build::target);
         build = self.code_object_version.into_iter().fold(build, Build::code_object_version);
         build = self.printf.into_iter().fold(build, Build::printf);
         build = self.device_libs.iter().fold(build, Build::device_libs);
         build = self.no_device_lib.iter().fold(build, |build, groups| build.without_device_lib(&groups.0));
         for (position, path) in self.inputs.iter().enumerate() {
-            let input = read(path).map_err(|error| Failure::input(format!("cannot read {}: {error}", path.display())))?;
+            let input = read(path)
+                .map_err(|error| Failure::input(format!("cannot read {}: {error}", path.display())))?;
             build = build.input(self.language_at(position)?.into_iter().fold(input, Input::language));
         }
         Ok(build)
@@ -110,7 +117,11 @@ impl BuildArgs {
         let choices = || self.languages.iter().filter_map(|choice| choice.split_once(':'));
         let before = choices().rfind(|(from, _)| from.parse().is_ok_and(|from: usize| from <= position));
         let chosen = before.or_else(|| choices().rfind(|(from, _)| from.parse() == Ok(self.inputs.len())));
-        chosen.map(|(_, name)| name).filter(|name| *name != "none").map(|name| name.parse().map_err(Failure::usage)).transpose()
+        chosen
+            .map(|(_, name)| name)
+            .filter(|name| *name != "none")
+            .map(|name| name.parse().map_err(Failure::usage))
+            .transpose()
     }
 }
 

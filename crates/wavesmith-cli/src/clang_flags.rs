@@ -10,26 +10,43 @@ pub const LANGUAGE: &str = "language-from";
 
 /// Clang's flags that start with two dashes. Any other such word is left for clap to correct.
 const LONG_PREFIXES: &[&str] = &[
-    "--cuda-", "--define-macro", "--gpu-", "--hip-", "--include", "--no-offload", "--offload-", "--rocm-", "--save-temps",
-    "--std=", "--sysroot", "--target=", "--undefine-macro",
+    "--cuda-",
+    "--define-macro",
+    "--gpu-",
+    "--hip-",
+    "--include",
+    "--no-offload",
+    "--offload-",
+    "--rocm-",
+    "--save-temps",
+    "--std=",
+    "--sysroot",
+    "--target=",
+    "--undefine-macro",
 ];
 
 pub fn wrap(words: Vec<OsString>, cli: &clap::Command) -> Vec<OsString> {
     let subcommand = words.get(1).and_then(|name| cli.find_subcommand(name));
-    let Some(subcommand) = subcommand.filter(|command| command.get_arguments().any(|argument| argument.get_long() == Some(WRAPPER))) else {
+    let Some(subcommand) = subcommand
+        .filter(|command| command.get_arguments().any(|argument| argument.get_long() == Some(WRAPPER)))
+    else {
         return words;
     };
     let own = |word: &str| {
         let long = word.strip_prefix("--").and_then(|rest| rest.split('=').next());
         let short = word.strip_prefix('-').and_then(|letter| letter.parse().ok());
-        subcommand.get_arguments().find(|argument| (long.is_some() && argument.get_long() == long) || (short.is_some() && argument.get_short() == short))
+        subcommand.get_arguments().find(|argument| {
+            (long.is_some() && argument.get_long() == long)
+                || (short.is_some() && argument.get_short() == short)
+        })
     };
     let mut words = words.into_iter();
     let mut wrapped: Vec<OsString> = words.by_ref().take(2).collect();
     let mut inputs = 0;
     while let Some(word) = words.next() {
         let text = word.to_string_lossy().into_owned();
-        let is_clangs = !text.starts_with("--") || LONG_PREFIXES.iter().any(|prefix| text.starts_with(prefix));
+        let is_clangs =
+            !text.starts_with("--") || LONG_PREFIXES.iter().any(|prefix| text.starts_with(prefix));
         if text == "--" {
             wrapped.extend([word].into_iter().chain(words.by_ref()));
         } else if !text.starts_with('-') || text == "-" {
@@ -37,7 +54,9 @@ pub fn wrap(words: Vec<OsString>, cli: &clap::Command) -> Vec<OsString> {
             wrapped.push(word);
         } else if let Some(argument) = own(&text) {
             wrapped.push(word);
-            wrapped.extend((argument.get_action().takes_values() && !text.contains('=')).then(|| words.next()).flatten());
+            wrapped.extend(
+                (argument.get_action().takes_values() && !text.contains('=')).then(|| words.next()).flatten(),
+            );
         } else if !is_clangs || text == "-h" || text.starts_with("-o") {
             wrapped.push(word);
         } else if let Some(joined) = text.strip_prefix("-x") {
@@ -45,7 +64,9 @@ pub fn wrap(words: Vec<OsString>, cli: &clap::Command) -> Vec<OsString> {
             wrapped.push(format!("--{LANGUAGE}={inputs}:{}", language.display()).into());
         } else {
             let value = takes_a_value(&text).then(|| words.next()).flatten();
-            wrapped.extend([word].into_iter().chain(value).map(|word| format!("--{WRAPPER}={}", word.display()).into()));
+            wrapped.extend(
+                [word].into_iter().chain(value).map(|word| format!("--{WRAPPER}={}", word.display()).into()),
+            );
         }
     }
     wrapped

@@ -21,16 +21,27 @@ impl Depfile {
         }
         let named = if output == "-" { arguments.inputs[0].with_extension("hsaco") } else { output.into() };
         let default_path = || if replaces_output { "-".into() } else { named.with_extension("d") };
-        let mut targets: Vec<_> = values("-MT").map(String::from).chain(values("-MQ").map(|target| escape(target.as_ref()))).collect();
+        let mut targets: Vec<_> = values("-MT")
+            .map(String::from)
+            .chain(values("-MQ").map(|target| escape(target.as_ref())))
+            .collect();
         targets.extend(targets.is_empty().then(|| escape(&named)));
-        Some(Self { path: values("-MF").last().map_or_else(default_path, PathBuf::from), replaces_output, targets, phony_headers: has(&["-MP"]) })
+        Some(Self {
+            path: values("-MF").last().map_or_else(default_path, PathBuf::from),
+            replaces_output,
+            targets,
+            phony_headers: has(&["-MP"]),
+        })
     }
 
     pub fn rules(&self, dependencies: &[PathBuf], inputs: &[PathBuf]) -> String {
         let mut text = format!("{}:", self.targets.join(" "));
         dependencies.iter().for_each(|path| text += &format!(" \\\n  {}", escape(path)));
         text += "\n";
-        for header in dependencies.iter().filter(|path| self.phony_headers && !inputs.iter().any(|input| input.ends_with(path))) {
+        for header in dependencies
+            .iter()
+            .filter(|path| self.phony_headers && !inputs.iter().any(|input| input.ends_with(path)))
+        {
             text += &format!("{}:\n", escape(header));
         }
         text

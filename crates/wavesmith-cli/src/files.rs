@@ -29,9 +29,15 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return fs::write(path, bytes);
     }
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let partial = path.with_file_name(format!(".wavesmith-{}-{:?}.partial", std::process::id(), std::thread::current().id()));
-    let keep_permissions = |()| existing.map_or(Ok(()), |info| fs::set_permissions(&partial, info.permissions()));
-    let result = fs::write(&partial, bytes).and_then(keep_permissions).and_then(|()| fs::rename(&partial, &path));
+    let partial = path.with_file_name(format!(
+        ".wavesmith-{}-{:?}.partial",
+        std::process::id(),
+        std::thread::current().id()
+    ));
+    let keep_permissions =
+        |()| existing.map_or(Ok(()), |info| fs::set_permissions(&partial, info.permissions()));
+    let result =
+        fs::write(&partial, bytes).and_then(keep_permissions).and_then(|()| fs::rename(&partial, &path));
     if result.is_err() {
         let _ = fs::remove_file(&partial);
     }

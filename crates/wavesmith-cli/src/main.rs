@@ -41,7 +41,9 @@ impl Command {
 fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     if words.get(1).is_some_and(|word| word == wavesmith_job::WORKER_SUBCOMMAND) {
-        wavesmith_llvm::serve(&words[2..].iter().map(|word| word.to_string_lossy().into()).collect::<Vec<_>>());
+        wavesmith_llvm::serve(
+            &words[2..].iter().map(|word| word.to_string_lossy().into()).collect::<Vec<_>>(),
+        );
     }
     match Cli::parse_from(clang_flags::wrap(words, &Cli::command())).command.run() {
         Ok(()) => ExitCode::SUCCESS,

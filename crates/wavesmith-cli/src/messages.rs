@@ -30,8 +30,16 @@ impl Format {
 }
 
 fn colour(line: &str) -> String {
-    let labels = [("error: ", AnsiColor::Red), ("warning: ", AnsiColor::Magenta), ("remark: ", AnsiColor::Blue), ("note: ", AnsiColor::Cyan)];
-    let found = labels.iter().filter_map(|(label, colour)| Some((line.find(label)?, label, colour))).min_by_key(|(at, ..)| *at);
+    let labels = [
+        ("error: ", AnsiColor::Red),
+        ("warning: ", AnsiColor::Magenta),
+        ("remark: ", AnsiColor::Blue),
+        ("note: ", AnsiColor::Cyan),
+    ];
+    let found = labels
+        .iter()
+        .filter_map(|(label, colour)| Some((line.find(label)?, label, colour)))
+        .min_by_key(|(at, ..)| *at);
     match found.filter(|(at, ..)| !line[..*at].contains(" | ")) {
         Some((at, label, colour)) => {
             let (bold, tint) = (Style::new().bold(), colour.on_default().bold());

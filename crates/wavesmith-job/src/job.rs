@@ -105,7 +105,11 @@ impl FromStr for Language {
             "ir" | "llvm-ir" => Self::LlvmIr,
             "assembler" | "asm" => Self::Assembly,
             "assembler-with-cpp" => Self::AssemblyWithCpp,
-            _ => return Err(format!("unknown language '{name}'; use cl, hip, c, c++, ir, assembler or assembler-with-cpp")),
+            _ => {
+                return Err(format!(
+                    "unknown language '{name}'; use cl, hip, c, c++, ir, assembler or assembler-with-cpp"
+                ));
+            }
         })
     }
 }

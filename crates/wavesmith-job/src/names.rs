@@ -24,7 +24,8 @@ pub fn undefined_symbol<'a>(
 
     let mut defined: Vec<_> = defined.into_iter().filter(|name| *name != symbol).map(demangle).collect();
     defined.sort_by_key(String::len);
-    let Some(nearest) = nearest_names(stem(&wanted), defined.iter().map(|name| stem(name))).first().copied() else {
+    let Some(nearest) = nearest_names(stem(&wanted), defined.iter().map(|name| stem(name))).first().copied()
+    else {
         return error;
     };
     let same_arguments = format!("{nearest}{}", &wanted[stem(&wanted).len()..]);
@@ -54,12 +55,18 @@ mod tests {
     #[test]
     fn suggests_the_overload_with_the_same_arguments() {
         let text = explain("_Z5scalld", &["_Z5scalef", "_Z5scaled", "other"]);
-        assert_eq!(text, "error: undefined symbol 'scall(double)', used by 'k(float*)'\nnote: did you mean 'scale(double)'?");
+        assert_eq!(
+            text,
+            "error: undefined symbol 'scall(double)', used by 'k(float*)'\nnote: did you mean 'scale(double)'?"
+        );
     }
 
     #[test]
     fn notices_a_missing_extern_c() {
-        assert!(explain("_Z5scalef", &["scale"]).ends_with("'scale' is defined; is extern \"C\" missing on one side?"));
+        assert!(
+            explain("_Z5scalef", &["scale"])
+                .ends_with("'scale' is defined; is extern \"C\" missing on one side?")
+        );
         assert!(!explain("never_written", &["scale"]).contains("note"));
     }
 }

@@ -2,11 +2,46 @@
 
 /// Flags whose value may be the next word.
 const TAKE_A_VALUE: &[&str] = &[
-    "--define-macro", "--include", "--include-directory", "--sysroot", "--undefine-macro", "-D", "-F", "-I", "-L", "-MF",
-    "-MJ", "-MQ", "-MT", "-U", "-Xarch_device", "-Xarch_host", "-Xassembler", "-Xclang", "-Xlinker", "-Xoffload-linker",
-    "-Xpreprocessor", "-cxx-isystem", "-fdebug-compilation-dir", "-idirafter", "-imacros", "-include", "-include-pch",
-    "-iprefix", "-iquote", "-isysroot", "-isystem", "-isystem-after", "-iwithprefix", "-iwithprefixbefore", "-mllvm", "-o",
-    "-resource-dir", "-target", "-x", "-z",
+    "--define-macro",
+    "--include",
+    "--include-directory",
+    "--sysroot",
+    "--undefine-macro",
+    "-D",
+    "-F",
+    "-I",
+    "-L",
+    "-MF",
+    "-MJ",
+    "-MQ",
+    "-MT",
+    "-U",
+    "-Xarch_device",
+    "-Xarch_host",
+    "-Xassembler",
+    "-Xclang",
+    "-Xlinker",
+    "-Xoffload-linker",
+    "-Xpreprocessor",
+    "-cxx-isystem",
+    "-fdebug-compilation-dir",
+    "-idirafter",
+    "-imacros",
+    "-include",
+    "-include-pch",
+    "-iprefix",
+    "-iquote",
+    "-isysroot",
+    "-isystem",
+    "-isystem-after",
+    "-iwithprefix",
+    "-iwithprefixbefore",
+    "-mllvm",
+    "-o",
+    "-resource-dir",
+    "-target",
+    "-x",
+    "-z",
 ];
 
 /// Whether `flag`, written on its own, takes the next word as its value.
@@ -55,6 +90,9 @@ mod tests {
     fn a_value_is_never_taken_for_a_flag() {
         let words = ["-D", "A=1", "", "-DB", "-Xclang", "-DC", "-mllvm", "-D", "-mllvm=-x"].map(String::from);
         assert_eq!(flags(&words).filter_map(|flag| flag.value_of("-D")).collect::<Vec<_>>(), ["A=1", "B"]);
-        assert_eq!(flags(&words).filter_map(|flag| flag.value_of("-mllvm=")).collect::<Vec<_>>(), ["-D", "-x"]);
+        assert_eq!(
+            flags(&words).filter_map(|flag| flag.value_of("-mllvm=")).collect::<Vec<_>>(),
+            ["-D", "-x"]
+        );
     }
 }

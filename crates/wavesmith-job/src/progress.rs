@@ -25,7 +25,8 @@ pub enum Field {
 
 impl Field {
     /// Every field.
-    pub const ALL: [Self; 6] = [Self::Begun, Self::Activity, Self::Input, Self::Function, Self::FirstError, Self::Reason];
+    pub const ALL: [Self; 6] =
+        [Self::Begun, Self::Activity, Self::Input, Self::Function, Self::FirstError, Self::Reason];
 
     /// Where the field lies on the page.
     pub fn range(self) -> Range<usize> {

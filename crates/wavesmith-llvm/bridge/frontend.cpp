@@ -19,12 +19,19 @@ using namespace wavesmith;
 
 namespace {
 
-// Without optimisation Clang emits no body for a C99 `inline` function, and nothing else will define it.
+// Clang emits no body for a C99 `inline` function that it will not inline, and nothing else will define it.
 class InlineBodyKeeper final : public ASTConsumer {
+public:
+  explicit InlineBodyKeeper(bool optimizing) : optimizing(optimizing) {}
+
+private:
+  bool optimizing;
+
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (Decl *declaration : group) {
       auto *function = dyn_cast<FunctionDecl>(declaration);
       if (function && function->doesThisDeclarationHaveABody() && function->isInlined() &&
+          (!optimizing || function->hasAttr<NoInlineAttr>()) &&
           function->getASTContext().GetGVALinkageForFunction(function) == GVA_AvailableExternally)
         function->addAttr(WeakAttr::CreateImplicit(function->getASTContext()));
     }
@@ -41,8 +48,8 @@ public:
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
     std::vector<std::unique_ptr<ASTConsumer>> consumers;
-    if (compiler.getCodeGenOpts().OptimizationLevel == 0 && !compiler.getLangOpts().CPlusPlus)
-      consumers.push_back(std::make_unique<InlineBodyKeeper>());
+    if (!compiler.getLangOpts().CPlusPlus)
+      consumers.push_back(std::make_unique<InlineBodyKeeper>(compiler.getCodeGenOpts().OptimizationLevel != 0));
     std::unique_ptr<CodeGenerator> owned(CreateLLVMCodeGen(
         compiler.getDiagnostics(), compiler.getCodeGenOpts().MainFileName, compiler.getVirtualFileSystemPtr(),
         compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), context));

@@ -3,17 +3,49 @@
 use crate::tools::{self, Tools, read, run};
 use std::path::{Path, PathBuf};
 
-const FLAGS: &[&str] =
-    &["-std=c++17", "-O1", "-fPIC", "-fno-exceptions", "-DNDEBUG", "-ffunction-sections", "-Wall", "-Wextra", "-Werror"];
+const FLAGS: &[&str] = &[
+    "-std=c++17",
+    "-O1",
+    "-fPIC",
+    "-fno-exceptions",
+    "-DNDEBUG",
+    "-ffunction-sections",
+    "-Wall",
+    "-Wextra",
+    "-Werror",
+];
 
 const CLANG_LIBRARIES: &[&str] = &[
-    "CodeGen", "Frontend", "Driver", "Options", "Parse", "Serialization", "Sema", "APINotes", "Edit",
-    "AnalysisLifetimeSafety", "Analysis", "ASTMatchers", "AST", "Support", "Lex", "Basic",
+    "CodeGen",
+    "Frontend",
+    "Driver",
+    "Options",
+    "Parse",
+    "Serialization",
+    "Sema",
+    "APINotes",
+    "Edit",
+    "AnalysisLifetimeSafety",
+    "Analysis",
+    "ASTMatchers",
+    "AST",
+    "Support",
+    "Lex",
+    "Basic",
 ];
 
 const LLVM_COMPONENTS: &[&str] = &[
-    "amdgpu", "passes", "linker", "option", "coverage", "frontenddriver", "frontendhlsl", "frontendopenmp",
-    "frontendoffloading", "windowsdriver", "lto",
+    "amdgpu",
+    "passes",
+    "linker",
+    "option",
+    "coverage",
+    "frontenddriver",
+    "frontendhlsl",
+    "frontendopenmp",
+    "frontendoffloading",
+    "windowsdriver",
+    "lto",
 ];
 
 pub fn build(tools: &Tools) {
@@ -41,8 +73,11 @@ pub fn compile(tools: &Tools, source: &Path) -> PathBuf {
 pub fn with_local_headers(source: &Path) -> Vec<u8> {
     let mut text = read(source);
     for line in String::from_utf8_lossy(&text).into_owned().lines() {
-        let header = line.strip_prefix("#include \"").map(|name| source.with_file_name(name.trim_end_matches('"')));
-        text.extend(header.filter(|path| path.is_file()).map(|path| with_local_headers(&path)).unwrap_or_default());
+        let header =
+            line.strip_prefix("#include \"").map(|name| source.with_file_name(name.trim_end_matches('"')));
+        text.extend(
+            header.filter(|path| path.is_file()).map(|path| with_local_headers(&path)).unwrap_or_default(),
+        );
     }
     text
 }

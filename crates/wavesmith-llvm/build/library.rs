@@ -39,7 +39,8 @@ pub fn pack(tools: &Tools) -> Vec<u8> {
     // A later definition replaces an earlier one, so ROCm's come last.
     let parts: Vec<Part> = layer::compile(tools).into_iter().chain(rocm).collect();
     let packed = tools::in_parallel(&parts, |part| cutter.compressed(part, &dictionary));
-    let mut entries: BTreeMap<_, _> = packed.iter().flat_map(|bytes| pack::Pack::new(bytes).entries()).collect();
+    let mut entries: BTreeMap<_, _> =
+        packed.iter().flat_map(|bytes| pack::Pack::new(bytes).entries()).collect();
     let processors = known_processors(&folder);
     entries.extend([("/dictionary", &dictionary[..]), ("/isa", processors.as_bytes())]);
     pack::write(entries.into_iter().map(|(name, bytes)| (name.into(), bytes.into())).collect())
@@ -50,7 +51,9 @@ fn rocm_folder() -> PathBuf {
     let data = tools::setting("XDG_DATA_HOME").or_else(|| Some(tools::setting("HOME")?.join(".local/share")));
     let downloads = tools::setting("WAVESMITH_DEPS").or_else(|| Some(data?.join("wavesmith")));
     let folder = tools::setting("WAVESMITH_DEVICE_LIBS").or_else(|| Some(downloads?.join("device-libs")));
-    let folders = folder.into_iter().flat_map(|folder| ["", "amdgcn/bitcode", "lib/amdgcn/bitcode"].map(|sub| folder.join(sub)));
+    let folders = folder
+        .into_iter()
+        .flat_map(|folder| ["", "amdgcn/bitcode", "lib/amdgcn/bitcode"].map(|sub| folder.join(sub)));
     folders.into_iter().find(|folder| folder.join("ocml.bc").is_file()).expect(
         "ROCm's device libraries were not found. Run `make setup`, or set WAVESMITH_DEVICE_LIBS to the folder with ocml.bc.",
     )
@@ -58,7 +61,8 @@ fn rocm_folder() -> PathBuf {
 
 fn known_processors(folder: &Path) -> String {
     let files = tools::files_below(folder);
-    let versions = files.iter().filter_map(|(name, _)| name.strip_prefix("oclc_isa_version_")?.strip_suffix(".bc"));
+    let versions =
+        files.iter().filter_map(|(name, _)| name.strip_prefix("oclc_isa_version_")?.strip_suffix(".bc"));
     versions.map(|version| format!("gfx{version}\n")).collect()
 }
 
@@ -80,9 +84,14 @@ impl<'a> Cutter<'a> {
 
     fn compressed(&self, part: &Part, dictionary: &[u8]) -> Vec<u8> {
         self.tools.remembered(&[&self.identity, dictionary, part.name.as_bytes(), &part.bitcode], || {
-            let mut compressor = zstd::bulk::Compressor::with_dictionary(9, dictionary).expect("a valid dictionary");
+            let mut compressor =
+                zstd::bulk::Compressor::with_dictionary(9, dictionary).expect("a valid dictionary");
             let entries = self.slices(part).into_iter().map(|(name, slice)| {
-                (name, [part.group.as_bytes(), &[0], &compressor.compress(&slice).expect("cannot compress")].concat())
+                (
+                    name,
+                    [part.group.as_bytes(), &[0], &compressor.compress(&slice).expect("cannot compress")]
+                        .concat(),
+                )
             });
             pack::write(entries.collect())
         })
@@ -98,7 +107,8 @@ impl<'a> Cutter<'a> {
             (item, rest) = tail.split_at(u32::from_ne_bytes(*length) as usize);
             Some(item)
         };
-        std::iter::from_fn(|| Some((String::from_utf8_lossy(next()?).into_owned(), next()?.to_vec()))).collect()
+        std::iter::from_fn(|| Some((String::from_utf8_lossy(next()?).into_owned(), next()?.to_vec())))
+            .collect()
     }
 
     fn program(&self) -> &Path {
@@ -107,7 +117,13 @@ impl<'a> Cutter<'a> {
             let objects = Self::SOURCES.map(|source| bridge::compile(self.tools, Path::new(source)));
             let flags = self.tools.llvm_config(&["--link-shared", "--ldflags", "--libs"]);
             let search_path = format!("-Wl,-rpath,{}", self.tools.llvm_config(&["--libdir"]));
-            run(self.tools.program("clang++").args(objects).args(flags.split_whitespace()).args([&search_path, "-o"]).arg(&program));
+            run(self
+                .tools
+                .program("clang++")
+                .args(objects)
+                .args(flags.split_whitespace())
+                .args([&search_path, "-o"])
+                .arg(&program));
             program
         })
     }

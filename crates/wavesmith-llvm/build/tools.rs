@@ -32,7 +32,8 @@ impl Tools {
         let cache_dir = setting("WAVESMITH_BUILD_CACHE").unwrap_or_else(|| out_dir.join("cache"));
         fs::create_dir_all(&cache_dir).expect("cannot create the build cache");
         let root = Path::new(&env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets this")).join("../..");
-        let mut tools = Self { llvm_config, llvm_version, programs: PathBuf::new(), out_dir, cache_dir, root };
+        let mut tools =
+            Self { llvm_config, llvm_version, programs: PathBuf::new(), out_dir, cache_dir, root };
         tools.programs = tools.llvm_config(&["--bindir"]).into();
         tools
     }
@@ -62,7 +63,9 @@ impl Tools {
         fs::read(&path).unwrap_or_else(|_| {
             let bytes = make();
             let partial = path.with_extension(format!("{}-{:?}", std::process::id(), thread::current().id()));
-            fs::write(&partial, &bytes).and_then(|()| fs::rename(&partial, &path)).expect("cannot fill the build cache");
+            fs::write(&partial, &bytes)
+                .and_then(|()| fs::rename(&partial, &path))
+                .expect("cannot fill the build cache");
             bytes
         })
     }
@@ -96,7 +99,9 @@ pub fn files_below(folder: &Path) -> Vec<(String, PathBuf)> {
     entries
         .map(|entry| entry.unwrap_or_else(|error| panic!("cannot list {}: {error}", folder.display())))
         .filter(|entry| entry.file_type().is_file())
-        .filter_map(|entry| Some((entry.path().strip_prefix(folder).ok()?.to_str()?.into(), entry.path().into())))
+        .filter_map(|entry| {
+            Some((entry.path().strip_prefix(folder).ok()?.to_str()?.into(), entry.path().into()))
+        })
         .collect()
 }
 
@@ -106,7 +111,9 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
     let waiting = Mutex::new(items.iter().enumerate());
     let next = || waiting.lock().ok()?.next();
     let mut done: Vec<_> = thread::scope(|scope| {
-        let spawn = |_| scope.spawn(|| std::iter::from_fn(next).map(|(at, item)| (at, work(item))).collect::<Vec<_>>());
+        let spawn = |_| {
+            scope.spawn(|| std::iter::from_fn(next).map(|(at, item)| (at, work(item))).collect::<Vec<_>>())
+        };
         let handles: Vec<_> = (0..threads).map(spawn).collect();
         handles.into_iter().flat_map(|handle| handle.join().expect("a build step failed")).collect()
     });

@@ -64,8 +64,12 @@ impl Session {
         let mut ledger = Ledger { outcome: Outcome::default(), since: Instant::now() };
         let files = Files::new(job, job.sources.iter().any(|source| source.language.is_assembly()));
         let parts = match &job.sources[..] {
-            _ if job.product == Product::Preprocessed => self.preprocess(job, &files, &report).map(|text| vec![text]),
-            [source] if source.language.is_assembly() => self.assemble(job, source, &files, &report).map(|object| vec![object]),
+            _ if job.product == Product::Preprocessed => {
+                self.preprocess(job, &files, &report).map(|text| vec![text])
+            }
+            [source] if source.language.is_assembly() => {
+                self.assemble(job, source, &files, &report).map(|object| vec![object])
+            }
             _ => self.build(job, &files, &mut ledger, &report),
         };
         ledger.lap(if ledger.outcome.timings.is_empty() { Stage::FrontEnd } else { Stage::Generate });
@@ -84,7 +88,9 @@ impl Session {
         let mut text = Vec::new();
         for source in &job.sources {
             if matches!(source.language, Language::LlvmIr | Language::Assembly) {
-                return Err(report.fail(Diagnostic::error("only source can be preprocessed").at(Place::file(&source.name))));
+                return Err(report.fail(
+                    Diagnostic::error("only source can be preprocessed").at(Place::file(&source.name)),
+                ));
             }
             let invocation = &self.driver.invocation(job, &platform, source.language, report)?;
             text.extend(Unit { source, invocation, files }.preprocess(report)?);
@@ -113,7 +119,13 @@ impl Session {
         assemble::assemble(Unit { source, invocation, files }, &text, &platform, report)
     }
 
-    fn build(&mut self, job: &Job, files: &Files<'_>, ledger: &mut Ledger, report: &Report) -> Step<Vec<Vec<u8>>> {
+    fn build(
+        &mut self,
+        job: &Job,
+        files: &Files<'_>,
+        ledger: &mut Ledger,
+        report: &Report,
+    ) -> Step<Vec<Vec<u8>>> {
         let context = Context::new(&settings::remark_patterns(job));
         // IR comes first, since it may settle the version or the wave size that source is compiled for.
         let mut claims = Claims::of_job(job, report)?;
@@ -134,11 +146,16 @@ impl Session {
 
         let (mut units, mut positions, mut named) = (Vec::new(), Vec::new(), Vec::new());
         for (source, module) in job.sources.iter().zip(modules) {
-            let invocation = invocations.iter().find(|invocation| invocation.language == source.language).unwrap_or(&invocations[0]);
+            let invocation = invocations
+                .iter()
+                .find(|invocation| invocation.language == source.language)
+                .unwrap_or(&invocations[0]);
             let unit = Unit { source, invocation, files };
             units.extend(module.is_none().then_some(unit));
             // Every source has its say before the job fails.
-            let Ok(module) = module.map_or_else(|| unit.compile(&context, &mut positions, report), Ok) else { continue };
+            let Ok(module) = module.map_or_else(|| unit.compile(&context, &mut positions, report), Ok) else {
+                continue;
+            };
             hidden_arguments::mark_hip_kernels(&module);
             printf::widen_half_arguments(&module);
             exports::drop_unit_marker(&module);
@@ -149,7 +166,8 @@ impl Session {
 
         let locator = Locator::new(&units, files);
         let processor = platform.target.map(|target| target.processor());
-        let explainer = Explainer { job, processor, locator: &locator, positions: &positions, lds: Default::default() };
+        let explainer =
+            Explainer { job, processor, locator: &locator, positions: &positions, lds: Default::default() };
         let linked = link_modules::link(&context, named, report);
         explainer.relay(context.take_messages(), report)?;
         let module = linked?;
@@ -159,7 +177,11 @@ impl Session {
     /// The flags for each language in the job. There is always one.
     fn invocations(&mut self, job: &Job, platform: &Platform, report: &Report) -> Step<Vec<Invocation>> {
         let mut invocations: Vec<Invocation> = Vec::new();
-        let languages = job.sources.iter().map(|source| source.language).chain(job.sources.is_empty().then_some(Language::LlvmIr));
+        let languages = job
+            .sources
+            .iter()
+            .map(|source| source.language)
+            .chain(job.sources.is_empty().then_some(Language::LlvmIr));
         for language in languages {
             if !invocations.iter().any(|invocation| invocation.language == language) {
                 invocations.push(self.driver.invocation(job, platform, language, report)?);

@@ -39,7 +39,13 @@ const MOST_ANSWERS: usize = 256;
 const PLACEHOLDER: &str = "input";
 
 impl Driver {
-    pub fn invocation(&mut self, job: &Job, platform: &Platform, language: Language, report: &Report) -> Step<Invocation> {
+    pub fn invocation(
+        &mut self,
+        job: &Job,
+        platform: &Platform,
+        language: Language,
+        report: &Report,
+    ) -> Step<Invocation> {
         let (command_line, macros) = command_line(job, platform, language);
         if self.answers.len() >= MOST_ANSWERS {
             self.answers.clear();
@@ -50,9 +56,13 @@ impl Driver {
         if language != Language::Assembly {
             cc1.extend(headers::search_flags(language));
         }
-        if language == Language::Hip && !flags(&job.options).any(|flag| matches!(flag.word, "-nogpuinc" | "-nohipinc" | "--no-offload-inc")) {
+        if language == Language::Hip
+            && !flags(&job.options)
+                .any(|flag| matches!(flag.word, "-nogpuinc" | "-nohipinc" | "--no-offload-inc"))
+        {
             let first_include = cc1.iter().position(|word| word == "-include").unwrap_or(cc1.len());
-            let forced = headers::forced(language).into_iter().flat_map(|header| ["-include".into(), header.into()]);
+            let forced =
+                headers::forced(language).into_iter().flat_map(|header| ["-include".into(), header.into()]);
             cc1.splice(first_include..first_include, forced);
         }
         Ok(Invocation { language, cc1, macros })
@@ -90,19 +100,25 @@ fn ask(command_line: &[String]) -> Answer {
         ffi::wavesmith_driver(command_line, Callback::new(&mut report.forwarder()), Callback::new(&mut push))
     });
     if !answered && report.check().is_ok() {
-        report.add(Diagnostic::error("one of the flags asks Clang for information, and leaves nothing to compile"));
+        report.add(Diagnostic::error(
+            "one of the flags asks Clang for information, and leaves nothing to compile",
+        ));
     }
     // What names the input and the output goes: `-cc1`, `-main-file-name NAME` and the closing `-o FILE [-x LANGUAGE] INPUT`.
     words.truncate(words.iter().rposition(|word| word == "-o").unwrap_or(0));
     if let Some(at) = words.iter().position(|word| word == "-main-file-name") {
         words.drain(at..at + 2);
     }
-    Answer { cc1: answered.then(|| words.into_iter().skip(1).collect()), diagnostics: report.into_diagnostics() }
+    Answer {
+        cc1: answered.then(|| words.into_iter().skip(1).collect()),
+        diagnostics: report.into_diagnostics(),
+    }
 }
 
 /// The driver's command line, and the macros that are kept out of it so that its answer can be used again.
 fn command_line(job: &Job, platform: &Platform, language: Language) -> (Vec<String>, Vec<String>) {
-    let mut words: Vec<String> = ["clang", "-O3", "-nogpulib", "-nostdinc", "-fdebug-compilation-dir=."].map(String::from).into();
+    let mut words: Vec<String> =
+        ["clang", "-O3", "-nogpulib", "-nostdinc", "-fdebug-compilation-dir=."].map(String::from).into();
     let mut add = |word: &str| words.push(word.into());
     add(&format!("-resource-dir={BUILT_IN}/clang"));
     add(&format!("-ffile-prefix-map={MEMORY}/="));
@@ -110,9 +126,17 @@ fn command_line(job: &Job, platform: &Platform, language: Language) -> (Vec<Stri
     add(&format!("-mcode-object-version={}", platform.version));
     add(if language == Language::AssemblyWithCpp { "-E" } else { "-c" });
     if language == Language::Hip {
-        ["--offload-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-fuse-cuid=none", "-emit-llvm"].into_iter().for_each(&mut add);
+        ["--offload-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-fuse-cuid=none", "-emit-llvm"]
+            .into_iter()
+            .for_each(&mut add);
         platform.target.inspect(|target| add(&format!("--offload-arch={target}")));
-        job.printf.inspect(|kind| add(if *kind == PrintfKind::Buffered { "-mprintf-kind=buffered" } else { "-mprintf-kind=hostcall" }));
+        job.printf.inspect(|kind| {
+            add(if *kind == PrintfKind::Buffered {
+                "-mprintf-kind=buffered"
+            } else {
+                "-mprintf-kind=hostcall"
+            })
+        });
     } else {
         add(&format!("--target={TRIPLE}"));
         platform.target.inspect(|target| add(&format!("-mcpu={target}")));
@@ -128,10 +152,16 @@ fn command_line(job: &Job, platform: &Platform, language: Language) -> (Vec<Stri
     // Runtimes pass one set of flags to every step.
     add("-Wno-unused-command-line-argument");
 
-    let mixed = job.sources.iter().any(|source| source.language != language && source.language != Language::LlvmIr);
+    let mixed =
+        job.sources.iter().any(|source| source.language != language && source.language != Language::LlvmIr);
     let mut macros = Vec::new();
-    for flag in flags(&job.options).filter(|flag| !Platform::consumes(*flag) && !(mixed && is_for_another_language(*flag, language))) {
-        match ["-D", "-U"].into_iter().find_map(|kind| Some(format!("{kind}{}", flag.value_of(kind).filter(|name| !name.is_empty())?))) {
+    for flag in flags(&job.options)
+        .filter(|flag| !Platform::consumes(*flag) && !(mixed && is_for_another_language(*flag, language)))
+    {
+        match ["-D", "-U"]
+            .into_iter()
+            .find_map(|kind| Some(format!("{kind}{}", flag.value_of(kind).filter(|name| !name.is_empty())?)))
+        {
             Some(definition) => macros.push(definition),
             None if flag.word.starts_with("-save-temps") || flag.word.starts_with("--save-temps") => {}
             None => flag.words().for_each(&mut add),
@@ -146,10 +176,12 @@ fn runtime_macros(job: &Job, platform: &Platform, language: Language, own: &[Str
     let lanes = platform.wave_size.lanes();
     let mut macros = vec![("__AMDGCN_WAVEFRONT_SIZE", lanes), ("__AMDGCN_WAVEFRONT_SIZE__", lanes)];
     if language == Language::OpenCl {
-        let version_3 = flags(&job.options).any(|flag| flag.word.contains("std=") && flag.word.ends_with("3.0"));
+        let version_3 =
+            flags(&job.options).any(|flag| flag.word.contains("std=") && flag.word.ends_with("3.0"));
         macros.push(("__OPENCL_VERSION__", if version_3 { 300 } else { 200 }));
         let version = platform.target.map(|target| target.processor().version());
-        let lacks_images = version.is_some_and(|version| matches!((version.major, version.minor), (9, 4..) | (12, 5)));
+        let lacks_images =
+            version.is_some_and(|version| matches!((version.major, version.minor), (9, 4..) | (12, 5)));
         macros.extend((!lacks_images).then_some(("__IMAGE_SUPPORT__", 1)));
     }
     macros.retain(|(name, _)| !own.iter().any(|word| word[2..].split('=').next() == Some(name)));

@@ -6,7 +6,9 @@ use std::borrow::Cow;
 /// Other bytes that are not UTF-8 stay, since Clang accepts them in comments.
 pub fn clean_source(bytes: &[u8]) -> Vec<u8> {
     let narrow = match bytes {
-        [first, 0, second, 0, ..] if *first != 0 && *second != 0 && *first < 0x80 => widen(bytes, 2, false).into(),
+        [first, 0, second, 0, ..] if *first != 0 && *second != 0 && *first < 0x80 => {
+            widen(bytes, 2, false).into()
+        }
         [0, first, 0, second, ..] if *first != 0 && *second != 0 => widen(bytes, 2, true).into(),
         _ => decode_marked(bytes),
     };
@@ -42,10 +44,15 @@ pub fn without_terminator(text: &[u8]) -> &[u8] {
 fn widen(bytes: &[u8], unit_size: usize, big_endian: bool) -> Vec<u8> {
     let append = |unit: u32, byte: &u8| unit << 8 | u32::from(*byte);
     let units = bytes.chunks_exact(unit_size);
-    let units = units.map(|unit| if big_endian { unit.iter().fold(0, append) } else { unit.iter().rev().fold(0, append) });
+    let units = units
+        .map(|unit| if big_endian { unit.iter().fold(0, append) } else { unit.iter().rev().fold(0, append) });
     let characters: Vec<_> = match unit_size {
         2 => char::decode_utf16(units.map(|unit| unit as u16)).map(Result::ok).collect(),
         _ => units.map(char::from_u32).collect(),
     };
-    characters.into_iter().map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into()
+    characters
+        .into_iter()
+        .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
+        .collect::<String>()
+        .into()
 }

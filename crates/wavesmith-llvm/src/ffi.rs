@@ -163,7 +163,12 @@ unsafe extern "C" {
     pub safe fn wavesmith_flush_streams(timers: bool);
     pub safe fn wavesmith_data_layout(out: Sink<'_>);
     pub safe fn wavesmith_driver(command_line: SliceList<'_>, report: Reporter<'_>, out: Sink<'_>) -> bool;
-    pub safe fn wavesmith_preprocess(cc1: SliceList<'_>, files: Files<'_>, report: Reporter<'_>, out: Sink<'_>) -> bool;
+    pub safe fn wavesmith_preprocess(
+        cc1: SliceList<'_>,
+        files: Files<'_>,
+        report: Reporter<'_>,
+        out: Sink<'_>,
+    ) -> bool;
     pub safe fn wavesmith_create_machine(settings: &MachineSettings<'_>) -> LLVMTargetMachineRef;
 
     pub fn wavesmith_compile(
@@ -173,10 +178,24 @@ unsafe extern "C" {
         report: Reporter<'_>,
         position: Reporter<'_>,
     ) -> LLVMModuleRef;
-    pub fn wavesmith_assemble(settings: &AssemblerSettings<'_>, files: Files<'_>, report: Reporter<'_>, out: Sink<'_>) -> bool;
-    pub fn wavesmith_forward_diagnostics(context: LLVMContextRef, report: Reporter<'_>, filter: RemarkFilter<'_>);
+    pub fn wavesmith_assemble(
+        settings: &AssemblerSettings<'_>,
+        files: Files<'_>,
+        report: Reporter<'_>,
+        out: Sink<'_>,
+    ) -> bool;
+    pub fn wavesmith_forward_diagnostics(
+        context: LLVMContextRef,
+        report: Reporter<'_>,
+        filter: RemarkFilter<'_>,
+    );
 
-    pub fn wavesmith_read_bitcode(context: LLVMContextRef, bytes: Slice<'_>, layout: Slice<'_>, error: Sink<'_>) -> LLVMModuleRef;
+    pub fn wavesmith_read_bitcode(
+        context: LLVMContextRef,
+        bytes: Slice<'_>,
+        layout: Slice<'_>,
+        error: Sink<'_>,
+    ) -> LLVMModuleRef;
     pub fn wavesmith_read_text(
         context: LLVMContextRef,
         name: Slice<'_>,
@@ -186,7 +205,12 @@ unsafe extern "C" {
     ) -> LLVMModuleRef;
     pub fn wavesmith_write_bitcode(module: LLVMModuleRef, out: Sink<'_>);
     pub fn wavesmith_verify(module: LLVMModuleRef, problems: Reporter<'_>) -> bool;
-    pub fn wavesmith_link(destination: LLVMModuleRef, sources: *const LLVMModuleRef, count: usize, only_needed: bool) -> bool;
+    pub fn wavesmith_link(
+        destination: LLVMModuleRef,
+        sources: *const LLVMModuleRef,
+        count: usize,
+        only_needed: bool,
+    ) -> bool;
     pub fn wavesmith_erase_named_metadata(module: LLVMModuleRef, name: Slice<'_>);
     pub fn wavesmith_drop_dead_constant_users(global: LLVMValueRef);
     pub fn wavesmith_remove_from_used_lists(module: LLVMModuleRef, global: LLVMValueRef);
@@ -199,7 +223,12 @@ unsafe extern "C" {
         tuning: &Tuning<'_>,
         error: Sink<'_>,
     ) -> bool;
-    pub fn wavesmith_generate(machine: LLVMTargetMachineRef, module: LLVMModuleRef, assembly: bool, out: Sink<'_>) -> bool;
+    pub fn wavesmith_generate(
+        machine: LLVMTargetMachineRef,
+        module: LLVMModuleRef,
+        assembly: bool,
+        out: Sink<'_>,
+    ) -> bool;
 
     pub fn wavesmith_open_slicer(bitcode: Slice<'_>, prefix: Slice<'_>, error: Sink<'_>) -> *mut c_void;
     pub fn wavesmith_close_slicer(slicer: *mut c_void);

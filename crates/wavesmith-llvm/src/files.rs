@@ -109,7 +109,9 @@ impl<'job> Files<'job> {
                 Entry::Folder => FileKind::Directory,
                 Entry::File(contents) => {
                     // SAFETY: `entries` keeps the contents in place until the job, and so Clang, is done.
-                    query.contents = Slice::new(unsafe { std::slice::from_raw_parts(contents.as_ptr(), contents.len() - 1) });
+                    query.contents = Slice::new(unsafe {
+                        std::slice::from_raw_parts(contents.as_ptr(), contents.len() - 1)
+                    });
                     FileKind::File
                 }
             };
@@ -118,13 +120,17 @@ impl<'job> Files<'job> {
 
     /// A line, counted from 1, of a file that diagnostics know by `name`.
     pub fn line(&self, name: &str, line: u32) -> Option<Vec<u8>> {
-        let nth_line = |text: &[u8]| Some(text.split(|byte| *byte == b'\n').nth(line.checked_sub(1)? as usize)?.to_vec());
+        let nth_line = |text: &[u8]| {
+            Some(text.split(|byte| *byte == b'\n').nth(line.checked_sub(1)? as usize)?.to_vec())
+        };
         if let Some(source) = self.job.sources.iter().find(|source| source.name == name) {
             return nth_line(&encoding::clean_source(&source.bytes));
         }
-        [format!("{MEMORY}/{name}"), name.into()].iter().find_map(|path| match &*self.find(path.as_bytes()).1 {
-            Entry::File(contents) => nth_line(&contents[..contents.len() - 1]),
-            _ => None,
+        [format!("{MEMORY}/{name}"), name.into()].iter().find_map(|path| {
+            match &*self.find(path.as_bytes()).1 {
+                Entry::File(contents) => nth_line(&contents[..contents.len() - 1]),
+                _ => None,
+            }
         })
     }
 
@@ -134,35 +140,45 @@ impl<'job> Files<'job> {
 
     fn find(&self, path: &[u8]) -> (u64, Rc<Entry>) {
         let state = &mut *self.state.borrow_mut();
-        let below = |root: &str| path.strip_prefix(root.as_bytes()).filter(|rest| rest.first().is_none_or(|byte| *byte == b'/'));
+        let below = |root: &str| {
+            path.strip_prefix(root.as_bytes()).filter(|rest| rest.first().is_none_or(|byte| *byte == b'/'))
+        };
         let text = String::from_utf8_lossy(path);
         if let Some((_, number)) = state.input.as_ref().filter(|(input, _)| *input == text) {
             return state.entry(Identity::Input(*number), || Entry::Missing);
         }
         if let Some(rest) = below(BUILT_IN) {
             let name = normalize(&String::from_utf8_lossy(rest));
-            return state.entry(Identity::Named(format!("{BUILT_IN}/{name}")), || match headers::find(&name) {
-                Some(contents) => Entry::File(contents.into()),
-                None if headers::is_folder(&name) => Entry::Folder,
-                None => Entry::Missing,
+            return state.entry(Identity::Named(format!("{BUILT_IN}/{name}")), || {
+                match headers::find(&name) {
+                    Some(contents) => Entry::File(contents.into()),
+                    None if headers::is_folder(&name) => Entry::Folder,
+                    None => Entry::Missing,
+                }
             });
         }
         let in_memory = below(MEMORY).map(String::from_utf8_lossy);
         if let Some(name) = in_memory.as_deref().or(text.starts_with('/').then_some(&text)) {
-            let holds_input = state.input.as_ref().is_some_and(|(input, _)| input.starts_with(&format!("{text}/")));
+            let holds_input =
+                state.input.as_ref().is_some_and(|(input, _)| input.starts_with(&format!("{text}/")));
             let anchored = in_memory.is_none();
             let name = normalize(name);
-            let mut headers = self.job.headers.iter().filter(|header| !anchored || header.name.starts_with('/'));
+            let mut headers =
+                self.job.headers.iter().filter(|header| !anchored || header.name.starts_with('/'));
             if let Some(header) = headers.clone().rfind(|header| normalize(&header.name) == name) {
                 return state.entry(Identity::Named(name), || self.text(&header.bytes, true));
             }
-            let is_folder = name.is_empty() || holds_input || headers.any(|header| normalize(&header.name).starts_with(&format!("{name}/")));
+            let is_folder = name.is_empty()
+                || holds_input
+                || headers.any(|header| normalize(&header.name).starts_with(&format!("{name}/")));
             if !anchored || (is_folder && !Path::new(&*text).is_dir()) {
-                let identity = if is_folder { Identity::Named(format!("{name}/")) } else { Identity::Missing };
+                let identity =
+                    if is_folder { Identity::Named(format!("{name}/")) } else { Identity::Missing };
                 return state.entry(identity, || if is_folder { Entry::Folder } else { Entry::Missing });
             }
         }
-        let relative = below(WORKING_DIR).map(|rest| rest.get(1..).filter(|rest| !rest.is_empty()).unwrap_or(b"."));
+        let relative =
+            below(WORKING_DIR).map(|rest| rest.get(1..).filter(|rest| !rest.is_empty()).unwrap_or(b"."));
         self.find_on_disk(state, Path::new(OsStr::from_bytes(relative.unwrap_or(path))))
     }
 
@@ -176,8 +192,12 @@ impl<'job> Files<'job> {
         let contents = info.as_ref().filter(|info| info.is_file()).and_then(|_| fs::read(&full).ok());
         let inode = info.as_ref().map_or(Identity::Missing, |info| Identity::Inode(info.dev(), info.ino()));
         let (found, entry) = match contents {
-            Some(bytes) => (Found::File(blake3::hash(&bytes).into()), state.entry(inode, || self.text(&bytes, false))),
-            None if info.is_some_and(|info| info.is_dir()) => (Found::Folder, state.entry(inode, || Entry::Folder)),
+            Some(bytes) => {
+                (Found::File(blake3::hash(&bytes).into()), state.entry(inode, || self.text(&bytes, false)))
+            }
+            None if info.is_some_and(|info| info.is_dir()) => {
+                (Found::Folder, state.entry(inode, || Entry::Folder))
+            }
             None => (Found::Nothing, state.entry(Identity::Missing, || Entry::Missing)),
         };
         state.lookups.push(Lookup { path: path.into(), found });

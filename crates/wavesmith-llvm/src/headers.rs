@@ -12,7 +12,8 @@ pub fn find(name: &str) -> Option<&'static [u8]> {
 
 pub fn is_folder(name: &str) -> bool {
     let prefix = format!("{name}/");
-    name.is_empty() || HEADERS.entries_from(&prefix).next().is_some_and(|(first, _)| first.starts_with(&prefix))
+    name.is_empty()
+        || HEADERS.entries_from(&prefix).next().is_some_and(|(first, _)| first.starts_with(&prefix))
 }
 
 /// The header that source has without asking, unless `-nogpuinc` is given.
@@ -22,5 +23,8 @@ pub fn forced(language: Language) -> Option<&'static str> {
 
 /// Front-end flags for the folders that are searched after the user's own.
 pub fn search_flags(_language: Language) -> Vec<String> {
-    ["include", "clang/include"].iter().flat_map(|folder| ["-internal-isystem".into(), format!("{BUILT_IN}/{folder}")]).collect()
+    ["include", "clang/include"]
+        .iter()
+        .flat_map(|folder| ["-internal-isystem".into(), format!("{BUILT_IN}/{folder}")])
+        .collect()
 }

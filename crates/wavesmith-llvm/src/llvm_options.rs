@@ -36,7 +36,10 @@ pub fn is_undoable(option: &str) -> bool {
 }
 
 fn is_on<'a>(options: impl Iterator<Item = &'a str>, name: &str) -> bool {
-    options.filter(|option| name_of(option) == name).last().is_some_and(|option| !option.ends_with("=0") && !option.ends_with("=false"))
+    options
+        .filter(|option| name_of(option) == name)
+        .last()
+        .is_some_and(|option| !option.ends_with("=0") && !option.ends_with("=false"))
 }
 
 /// Whether the user asked for everything but kernels to be internalised.
@@ -50,7 +53,11 @@ pub fn allows_new_library_calls(options: &[String]) -> bool {
 }
 
 pub fn requested(invocation: &Invocation) -> Vec<String> {
-    invocation.values("-mllvm").filter(|option| !DECIDED.contains(&name_of(option))).map(String::from).collect()
+    invocation
+        .values("-mllvm")
+        .filter(|option| !DECIDED.contains(&name_of(option)))
+        .map(String::from)
+        .collect()
 }
 
 /// The options in force. Dropping this undoes those that can be undone.
@@ -65,7 +72,9 @@ pub fn apply(options: &[String], tainted: &mut bool, report: &Report) -> Step<Ap
     *tainted |= !options.iter().all(|option| is_undoable(option));
     progress::begin("reading the -mllvm options", "");
     let command_line = [&["-mllvm".into()], options].concat();
-    let (parsed, complaints) = ffi::collect(|error| SliceList::with(&command_line, |words| ffi::wavesmith_parse_options(words, error)));
+    let (parsed, complaints) = ffi::collect(|error| {
+        SliceList::with(&command_line, |words| ffi::wavesmith_parse_options(words, error))
+    });
     if parsed {
         return Ok(applied);
     }

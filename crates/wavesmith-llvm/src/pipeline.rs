@@ -67,7 +67,9 @@ impl<'a> Pipeline<'a> {
     /// What the objects in the same link need, and what they define.
     fn neighbours(&self) -> (&'a [String], HashSet<&'a str>) {
         match &self.job.linkage {
-            Linkage::Closed { wanted, provided, .. } => (wanted, provided.iter().map(String::as_str).collect()),
+            Linkage::Closed { wanted, provided, .. } => {
+                (wanted, provided.iter().map(String::as_str).collect())
+            }
             Linkage::Open => (&[], HashSet::new()),
         }
     }
@@ -79,13 +81,19 @@ impl<'a> Pipeline<'a> {
     }
 
     fn is_closed(&self) -> bool {
-        llvm_options::asks_to_internalize(self.job) || (self.job.linkage != Linkage::Open && !self.settings.relocatable_device_code)
+        llvm_options::asks_to_internalize(self.job)
+            || (self.job.linkage != Linkage::Open && !self.settings.relocatable_device_code)
     }
 
     fn transform(&mut self, module: &Module<'_>) -> Step {
         progress::begin("preparing the module", "");
         let machine = &*self.session.machines.get(&self.settings.machine);
-        let lookups = self.session.library.shelf.choose(self.job).map_err(|message| self.report.fail(Diagnostic::error(message)))?;
+        let lookups = self
+            .session
+            .library
+            .shelf
+            .choose(self.job)
+            .map_err(|message| self.report.fail(Diagnostic::error(message)))?;
         self.ledger.outcome.lookups.extend(lookups);
         // The user's definitions of the controls are read before unused ones are dropped.
         let recipe = self.recipe(module);
@@ -111,7 +119,10 @@ impl<'a> Pipeline<'a> {
             machine.run(module, pipeline, self.settings.passes);
             hidden_arguments::infer(module, machine);
         }
-        if !self.makes_code() && !self.job.dropped_groups.contains(&LibraryGroup::Ocml) && !self.settings.versionless {
+        if !self.makes_code()
+            && !self.job.dropped_groups.contains(&LibraryGroup::Ocml)
+            && !self.settings.versionless
+        {
             intrinsics::mark_routed(module);
         }
         self.ledger.lap(Stage::Optimize);
@@ -121,14 +132,16 @@ impl<'a> Pipeline<'a> {
     /// Ties the module to the GPU and drops what nothing needs. Returns whether that gives the optimiser new chances.
     fn narrow(&self, module: &Module<'_>, machine: &Machine) -> bool {
         exports::normalize(module);
-        let had_calls_to_bodies = module.defined_functions().any(|function| kernel_bodies::is_body(function) && function.is_used());
+        let had_calls_to_bodies =
+            module.defined_functions().any(|function| kernel_bodies::is_body(function) && function.is_used());
         kernel_bodies::inline(module, self.job.product == Product::Bitcode);
         let mut changed = had_calls_to_bodies;
         if self.is_closed() {
             let shared = self.shared_symbols();
             shared.iter().filter_map(|name| module.symbol(name)).for_each(exports::pin);
             let shelf = &self.session.library.shelf;
-            changed |= exports::close(module, &|symbol| shelf.has(symbol.name()) || shared.contains(symbol.name()));
+            changed |=
+                exports::close(module, &|symbol| shelf.has(symbol.name()) || shared.contains(symbol.name()));
         }
         machine.run(module, "globaldce", PassOptions::default());
         for function in module.defined_functions() {
@@ -145,12 +158,20 @@ impl<'a> Pipeline<'a> {
         }
         let shelf = &self.session.library.shelf;
         let is_library = |name: &str| shelf.is_rocms(name);
-        let routes = self.makes_code() || !(self.settings.versionless || self.job.dropped_groups.contains(&LibraryGroup::Ocml));
+        let routes = self.makes_code()
+            || !(self.settings.versionless || self.job.dropped_groups.contains(&LibraryGroup::Ocml));
         let may_invent_calls = llvm_options::allows_new_library_calls(&self.settings.machine.llvm_options);
         let is_new = module.defined_functions().any(|function| function.attribute(OPTIMIZED).is_none());
-        if self.optimizes() && is_new && (may_invent_calls || (routes && intrinsics::any_to_route(module, &is_library))) {
+        if self.optimizes()
+            && is_new
+            && (may_invent_calls || (routes && intrinsics::any_to_route(module, &is_library)))
+        {
             // While they are still calls that LLVM understands, pow(x, 2) can become x * x, and sin and cos sincos.
-            machine.run(module, "function(sroa,early-cse,instcombine<no-verify-fixpoint>,amdgpu-simplifylib)", self.settings.passes);
+            machine.run(
+                module,
+                "function(sroa,early-cse,instcombine<no-verify-fixpoint>,amdgpu-simplifylib)",
+                self.settings.passes,
+            );
         }
         if routes {
             intrinsics::route(module, &is_library);
@@ -162,7 +183,9 @@ impl<'a> Pipeline<'a> {
         let machine = &self.settings.machine;
         let denormal_mode = attributes::denormal_mode(module);
         let flushes = denormal_mode.as_deref().is_some_and(|mode| mode.starts_with("preserve-sign"));
-        let shared_features = attributes::shared(module, |function| function.attribute(attributes::FEATURES).unwrap_or_default());
+        let shared_features = attributes::shared(module, |function| {
+            function.attribute(attributes::FEATURES).unwrap_or_default()
+        });
         Recipe {
             machine: MachineKey { level: 3, ..machine.clone() },
             controls: Controls::new(&self.platform, self.settings.maths, flushes).adopt_maths_of(module),
@@ -182,7 +205,16 @@ impl<'a> Pipeline<'a> {
         let closed = self.is_closed();
         let machine = &self.session.machines.get(&recipe.machine);
         let (library, dropped) = (&mut self.session.library, &self.job.dropped_groups);
-        let mut link = LibraryLink { library, recipe, machine, platform: self.platform, dropped, provided, wanted, closed };
+        let mut link = LibraryLink {
+            library,
+            recipe,
+            machine,
+            platform: self.platform,
+            dropped,
+            provided,
+            wanted,
+            closed,
+        };
         let linked = link.resolve(module, self.report)?;
         let shared = self.shared_symbols();
         let freed = closed && exports::close(module, &|symbol| shared.contains(symbol.name()));
@@ -207,13 +239,22 @@ impl<'a> Pipeline<'a> {
 
     fn generate(&mut self, module: &Module<'_>) -> Step<Vec<Vec<u8>>> {
         if matches!(self.job.linkage, Linkage::Closed { allow_undefined: false, .. }) {
-            undefined::check(module, &self.neighbours().1, &self.session.library.shelf, self.explainer.locator, self.report)?;
+            undefined::check(
+                module,
+                &self.neighbours().1,
+                &self.session.library.shelf,
+                self.explainer.locator,
+                self.report,
+            )?;
         }
         let (wanted, provided) = self.neighbours();
-        if self.job.product == Product::Object && (self.job.linkage == Linkage::Open || !wanted.is_empty() || !provided.is_empty()) {
+        if self.job.product == Product::Object
+            && (self.job.linkage == Linkage::Open || !wanted.is_empty() || !provided.is_empty())
+        {
             exports::record_needs(module, self.platform.wave_size);
         }
-        self.explainer.lds = self.explainer.processor.map(|processor| LdsUse::survey(module, processor)).unwrap_or_default();
+        self.explainer.lds =
+            self.explainer.processor.map(|processor| LdsUse::survey(module, processor)).unwrap_or_default();
         progress::begin("generating code", "");
         let bytes = match self.job.product {
             // A machine numbers sections across all that it generates, and assembly text shows the numbers.

@@ -21,7 +21,9 @@ impl Report {
         let mut list = self.0.borrow_mut();
         match list.last_mut().filter(|_| diagnostic.severity == Severity::Note) {
             Some(last) if last.notes.len() < MOST_NOTES => last.notes.push(diagnostic),
-            Some(last) if last.notes.len() == MOST_NOTES => last.notes.push(Diagnostic::note("further notes are left out")),
+            Some(last) if last.notes.len() == MOST_NOTES => {
+                last.notes.push(Diagnostic::note("further notes are left out"))
+            }
             Some(_) => {}
             None => list.push(diagnostic),
         }
@@ -48,10 +50,12 @@ impl Report {
 }
 
 pub fn diagnostic_from(message: &Message<'_>) -> Diagnostic {
-    let severity = [Severity::Note, Severity::Remark, Severity::Warning, Severity::Error][message.severity as usize];
+    let severity =
+        [Severity::Note, Severity::Remark, Severity::Warning, Severity::Error][message.severity as usize];
     let mut diagnostic = Diagnostic::new(severity, files::hide_roots(message.text.text().trim_end()));
     diagnostic.flag = Some(message.flag.text().into_owned()).filter(|flag| !flag.is_empty());
     let file = files::hide_roots(&message.file.text());
     let known = !file.is_empty() && file != "<unknown>";
-    diagnostic.at(known.then(|| Place::position(file, message.line, message.column).quoting(message.source_line.bytes())))
+    diagnostic.at(known
+        .then(|| Place::position(file, message.line, message.column).quoting(message.source_line.bytes())))
 }

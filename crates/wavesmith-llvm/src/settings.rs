@@ -50,20 +50,33 @@ impl Claims {
         for flag in flags(&job.options) {
             let written = || format!("the flag {}", flag.words().collect::<Vec<_>>().join(" "));
             if let Some(id) = target_flag(flag) {
-                claims.target(id.parse::<Target>().map_err(|error| refuse(error.to_string()))?, &written(), report)?;
+                claims.target(
+                    id.parse::<Target>().map_err(|error| refuse(error.to_string()))?,
+                    &written(),
+                    report,
+                )?;
             } else if let Some(number) = flag.value_of("-mcode-object-version=") {
                 version = Some((number.parse().map_err(refuse)?, written()));
             } else if let Some(size) = wave_size_flag(flag) {
                 wave_size = Some((size, written()));
-            } else if triple_flag(flag).is_some_and(|triple| !is_our_triple(triple) && !triple.starts_with("x86_64")) {
-                return Err(refuse(format!("{} names a target other than {}", written(), wavesmith_target::TRIPLE)));
+            } else if triple_flag(flag)
+                .is_some_and(|triple| !is_our_triple(triple) && !triple.starts_with("x86_64"))
+            {
+                return Err(refuse(format!(
+                    "{} names a target other than {}",
+                    written(),
+                    wavesmith_target::TRIPLE
+                )));
             }
         }
         if let Some((version, by)) = version {
             claims.version(version, &by, report)?;
         }
         // GPUs that have no wave32 ignore the request for it.
-        let possible = |size| size == WaveSize::Wave64 || claims.target.as_ref().is_none_or(|claim| claim.value.processor().has_wave_size(size));
+        let possible = |size| {
+            size == WaveSize::Wave64
+                || claims.target.as_ref().is_none_or(|claim| claim.value.processor().has_wave_size(size))
+        };
         if let Some((size, by)) = wave_size.filter(|(size, _)| possible(*size)) {
             claims.wave_size(size, &by, report)?;
         }
@@ -77,8 +90,13 @@ impl Claims {
         };
         // Generic IR can become code for any member of its family.
         let member = claim.value.processor();
-        let target = if member.generic() == Some(target.processor()) { Target::new(member, target.sramecc(), target.xnack()) } else { target };
-        let conflict = || Diagnostic::error(format!("{by} is for {target}, but {} is for {}", claim.by, claim.value));
+        let target = if member.generic() == Some(target.processor()) {
+            Target::new(member, target.sramecc(), target.xnack())
+        } else {
+            target
+        };
+        let conflict =
+            || Diagnostic::error(format!("{by} is for {target}, but {} is for {}", claim.by, claim.value));
         claim.value = claim.value.merge(target).ok_or_else(|| report.fail(conflict()))?;
         Ok(())
     }
@@ -105,7 +123,9 @@ impl Claims {
         }
         let version = match (self.version, processor.filter(|processor| processor.is_generic())) {
             (Some(Claim { value, by }), Some(generic)) if value < CodeObjectVersion::V6 => {
-                return refuse(format!("{generic} needs code object version 6, but {by} is for version {value}"));
+                return refuse(format!(
+                    "{generic} needs code object version 6, but {by} is for version {value}"
+                ));
             }
             (_, Some(_)) => CodeObjectVersion::V6,
             (claim, None) => claim.map(|claim| claim.value).unwrap_or_default(),
@@ -121,17 +141,29 @@ impl Claims {
     }
 }
 
-fn agree<T: Copy + PartialEq>(slot: &mut Option<Claim<T>>, value: T, by: &str, show: impl Fn(T) -> String, report: &Report) -> Step {
+fn agree<T: Copy + PartialEq>(
+    slot: &mut Option<Claim<T>>,
+    value: T,
+    by: &str,
+    show: impl Fn(T) -> String,
+    report: &Report,
+) -> Step {
     let first = slot.get_or_insert_with(|| Claim { value, by: by.into() });
     if first.value == value {
         return Ok(());
     }
-    Err(report.fail(Diagnostic::error(format!("{by} is for {}, but {} is for {}", show(value), first.by, show(first.value)))))
+    Err(report.fail(Diagnostic::error(format!(
+        "{by} is for {}, but {} is for {}",
+        show(value),
+        first.by,
+        show(first.value)
+    ))))
 }
 
 pub fn is_our_triple(triple: &str) -> bool {
     let mut parts = triple.split('-');
-    parts.next() == Some("amdgcn") && parts.all(|part| matches!(part, "" | "amd" | "unknown" | "amdhsa" | "opencl" | "amdgiz" | "hcc"))
+    parts.next() == Some("amdgcn")
+        && parts.all(|part| matches!(part, "" | "amd" | "unknown" | "amdhsa" | "opencl" | "amdgiz" | "hcc"))
 }
 
 fn target_flag(flag: Flag<'_>) -> Option<&str> {
@@ -153,7 +185,8 @@ fn wave_size_flag(flag: Flag<'_>) -> Option<WaveSize> {
 impl Platform {
     /// Whether [`Claims`] reads this flag, so that the driver must not.
     pub fn consumes(flag: Flag<'_>) -> bool {
-        target_flag(flag).or(triple_flag(flag)).or(flag.value_of("-mcode-object-version=")).is_some() || wave_size_flag(flag).is_some()
+        target_flag(flag).or(triple_flag(flag)).or(flag.value_of("-mcode-object-version=")).is_some()
+            || wave_size_flag(flag).is_some()
     }
 
     /// LLVM's features for this platform, followed by the others that the flags ask for.
@@ -161,10 +194,16 @@ impl Platform {
         let Some(target) = self.target else { return Vec::new() };
         let mut features = vec![format!("+wavefrontsize{}", self.wave_size.lanes())];
         for (name, setting) in [("sramecc", target.sramecc()), ("xnack", target.xnack())] {
-            features.extend((setting != Setting::Any).then(|| format!("{}{name}", if setting == Setting::On { '+' } else { '-' })));
+            features.extend(
+                (setting != Setting::Any)
+                    .then(|| format!("{}{name}", if setting == Setting::On { '+' } else { '-' })),
+            );
         }
-        let is_settled = |feature: &str| ["wavefrontsize", "sramecc", "xnack"].iter().any(|name| feature.contains(name));
-        features.extend(invocation.values("-target-feature").filter(|feature| !is_settled(feature)).map(String::from));
+        let is_settled =
+            |feature: &str| ["wavefrontsize", "sramecc", "xnack"].iter().any(|name| feature.contains(name));
+        features.extend(
+            invocation.values("-target-feature").filter(|feature| !is_settled(feature)).map(String::from),
+        );
         features
     }
 }
@@ -192,8 +231,16 @@ pub struct Settings {
 
 impl Settings {
     /// `invocations` has one entry for each language in the job, and at least one.
-    pub fn new(job: &Job, platform: &Platform, invocations: &[Invocation], llvm_options: Vec<String>) -> Self {
-        let first = invocations.iter().find(|invocation| invocation.language != Language::LlvmIr).unwrap_or(&invocations[0]);
+    pub fn new(
+        job: &Job,
+        platform: &Platform,
+        invocations: &[Invocation],
+        llvm_options: Vec<String>,
+    ) -> Self {
+        let first = invocations
+            .iter()
+            .find(|invocation| invocation.language != Language::LlvmIr)
+            .unwrap_or(&invocations[0]);
         let any = |words: &[&str]| words.iter().any(|word| first.has(word));
         let level = match first.cc1.iter().rev().find_map(|word| word.strip_prefix("-O")) {
             Some("0") => '0',
@@ -213,7 +260,8 @@ impl Settings {
             level,
             run_optimizer: !any(&["-disable-llvm-passes", "-disable-llvm-optzns"]),
             passes: PassOptions {
-                unroll_loops: first.has("-funroll-loops") || (code_level > 1 && !first.has("-fno-unroll-loops")),
+                unroll_loops: first.has("-funroll-loops")
+                    || (code_level > 1 && !first.has("-fno-unroll-loops")),
                 vectorize_loops: first.has("-vectorize-loops"),
                 vectorize_straight_lines: first.has("-vectorize-slp"),
                 merge_functions: first.has("-fmerge-functions"),
@@ -224,7 +272,8 @@ impl Settings {
                 processor: platform.target.map(|target| target.processor().name().into()).unwrap_or_default(),
                 features: platform.features(first).join(","),
                 level: code_level,
-                fuse_everything: first.last_joined("-ffp-contract=") == Some("fast") || first.has("-cl-fast-relaxed-math"),
+                fuse_everything: first.last_joined("-ffp-contract=") == Some("fast")
+                    || first.has("-cl-fast-relaxed-math"),
                 function_sections: first.has("-ffunction-sections"),
                 data_sections: first.has("-fdata-sections"),
                 address_significance: first.has("-faddrsig"),
@@ -232,11 +281,16 @@ impl Settings {
             },
             maths: Maths {
                 finite_only: fast || any(&["-cl-finite-math-only", "-ffinite-math-only"]),
-                unsafe_optimizations: fast || any(&["-cl-unsafe-math-optimizations", "-funsafe-math-optimizations"]),
+                unsafe_optimizations: fast
+                    || any(&["-cl-unsafe-math-optimizations", "-funsafe-math-optimizations"]),
                 correctly_rounded_sqrt: invocations.iter().any(precise_sqrt),
             },
-            versionless: first.last_joined("-mcode-object-version=") == Some("none") && matches!(job.product, Product::Bitcode | Product::IrText),
-            relocatable_device_code: flags(&job.options).filter(|flag| flag.word.ends_with("-gpu-rdc") || flag.word == "-fgpu-rdc").last().is_some_and(|flag| flag.word == "-fgpu-rdc"),
+            versionless: first.last_joined("-mcode-object-version=") == Some("none")
+                && matches!(job.product, Product::Bitcode | Product::IrText),
+            relocatable_device_code: flags(&job.options)
+                .filter(|flag| flag.word.ends_with("-gpu-rdc") || flag.word == "-fgpu-rdc")
+                .last()
+                .is_some_and(|flag| flag.word == "-fgpu-rdc"),
         }
     }
 }

@@ -12,7 +12,12 @@ use wavesmith::Compiler;
 /// The `wavesmith` executable of the same profile as the running test or benchmark.
 pub fn executable() -> PathBuf {
     let program = env::current_exe().unwrap();
-    let found = program.ancestors().skip(1).take(2).map(|folder| folder.join("wavesmith")).find(|path| path.is_file());
+    let found = program
+        .ancestors()
+        .skip(1)
+        .take(2)
+        .map(|folder| folder.join("wavesmith"))
+        .find(|path| path.is_file());
     found.expect("the wavesmith executable is not built; run `cargo build -p wavesmith-cli`")
 }
 
@@ -105,7 +110,8 @@ impl Scratch {
 
     /// A command that runs in this folder, with the result cache off. `wavesmith` is the one under test.
     pub fn command(&self, program: &str) -> Command {
-        let mut command = if program == "wavesmith" { Command::new(executable()) } else { Command::new(program) };
+        let mut command =
+            if program == "wavesmith" { Command::new(executable()) } else { Command::new(program) };
         command.current_dir(self.0.path()).env("WAVESMITH_CACHE", "0");
         command
     }

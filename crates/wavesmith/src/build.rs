@@ -35,7 +35,11 @@ impl FromStr for Emit {
             "llvm-ir" => Self::LlvmIr,
             "bitcode" => Self::Bitcode,
             "preprocessed" => Self::Preprocessed,
-            _ => return Err(format!("cannot emit '{name}'; use exe, obj, asm, llvm-ir, bitcode or preprocessed")),
+            _ => {
+                return Err(format!(
+                    "cannot emit '{name}'; use exe, obj, asm, llvm-ir, bitcode or preprocessed"
+                ));
+            }
         })
     }
 }

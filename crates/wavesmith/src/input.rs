@@ -43,7 +43,10 @@ impl Input {
     /// Reads a file. Its quoted includes are looked for beside it.
     pub fn from_path(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = path.as_ref();
-        Ok(Self { on_disk: path.is_file() && path.to_str().is_some(), ..Self::new(path.to_string_lossy(), std::fs::read(path)?) })
+        Ok(Self {
+            on_disk: path.is_file() && path.to_str().is_some(),
+            ..Self::new(path.to_string_lossy(), std::fs::read(path)?)
+        })
     }
 
     /// Says what the input is written in, whatever its name.
@@ -54,7 +57,9 @@ impl Input {
 
     pub(crate) fn kind(&self) -> Result<Kind, Box<Diagnostic>> {
         let starts = |magics: &[&[u8]]| magics.iter().any(|magic| self.bytes.starts_with(magic));
-        let refuse = |message: &str, advice: &str| Err(Box::new(Diagnostic::error(message).at(Place::file(&self.name)).with_note(advice)));
+        let refuse = |message: &str, advice: &str| {
+            Err(Box::new(Diagnostic::error(message).at(Place::file(&self.name)).with_note(advice)))
+        };
         if let Some(kind) = self.kind {
             return Ok(kind);
         } else if starts(&[b"\x7fELF", b"!<arch>\n", b"!<thin>\n"]) {
@@ -62,7 +67,10 @@ impl Input {
         } else if starts(&[b"BC\xc0\xde", b"\xde\xc0\x17\x0b"]) {
             return Ok(Kind::Source(Language::LlvmIr));
         } else if starts(&[b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\x10\xff\x10\xad"]) {
-            return refuse("this is a bundle for several targets, which cannot be built or linked", "take one out with `wavesmith extract`");
+            return refuse(
+                "this is a bundle for several targets, which cannot be built or linked",
+                "take one out with `wavesmith extract`",
+            );
         }
         let ending = self.name.rsplit_once('.').map_or("", |(_, ending)| ending);
         Ok(Kind::Source(match (ending, &*ending.to_ascii_lowercase()) {

@@ -27,4 +27,6 @@ pub use compiler::{Compiler, CompilerBuilder};
 pub use input::Input;
 pub use output::{BuildError, Output};
 pub use wavesmith_job::{Diagnostic, Excerpt, Language, LibraryGroup, Place, PrintfKind, Severity, Stage};
-pub use wavesmith_target::{CodeObjectVersion, IsaVersion, Processor, Setting, Target, TargetError, WaveSize};
+pub use wavesmith_target::{
+    CodeObjectVersion, IsaVersion, Processor, Setting, Target, TargetError, WaveSize,
+};

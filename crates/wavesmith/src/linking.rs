@@ -25,21 +25,34 @@ pub fn survey(object: &Object) -> Result<Option<Survey>, Box<Diagnostic>> {
     }
 }
 
-pub fn link(objects: &[Object], kind: OutputKind, options: &[String], diagnostics: &mut Vec<Diagnostic>) -> Option<Vec<u8>> {
+pub fn link(
+    objects: &[Object],
+    kind: OutputKind,
+    options: &[String],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Vec<u8>> {
     let inputs: Vec<_> = objects.iter().map(Object::as_input).collect();
     let whole_archives = linker_words(options).any(|word| word == "--whole-archive");
-    let options = Options::default().allow_undefined(allows_undefined(options)).whole_archives(whole_archives);
+    let options =
+        Options::default().allow_undefined(allows_undefined(options)).whole_archives(whole_archives);
     match wavesmith_link::link_with(&inputs, kind, options) {
         Ok(linked) => {
-            diagnostics.extend(linked.warnings.iter().map(|warning| Diagnostic::warning(demangle_quoted(&warning.to_string()))));
+            diagnostics.extend(
+                linked
+                    .warnings
+                    .iter()
+                    .map(|warning| Diagnostic::warning(demangle_quoted(&warning.to_string()))),
+            );
             return Some(linked.bytes);
         }
-        Err(LinkError::Undefined { symbols, defined }) => diagnostics.extend(symbols.iter().take(MOST_ERRORS).map(|symbol| {
-            let reference = symbol.references.first();
-            let user = reference.and_then(|reference| reference.function.as_deref());
-            let place = reference.map(|reference| Place::file(&reference.input));
-            undefined_symbol(&symbol.name, user, place, defined.iter().map(String::as_str))
-        })),
+        Err(LinkError::Undefined { symbols, defined }) => {
+            diagnostics.extend(symbols.iter().take(MOST_ERRORS).map(|symbol| {
+                let reference = symbol.references.first();
+                let user = reference.and_then(|reference| reference.function.as_deref());
+                let place = reference.map(|reference| Place::file(&reference.input));
+                undefined_symbol(&symbol.name, user, place, defined.iter().map(String::as_str))
+            }))
+        }
         Err(error) => diagnostics.push(Diagnostic::error(demangle_quoted(&error.to_string()))),
     }
     None
@@ -47,11 +60,14 @@ pub fn link(objects: &[Object], kind: OutputKind, options: &[String], diagnostic
 
 /// Whether the flags ask, in lld's words, to leave undefined symbols to the loader.
 pub fn allows_undefined(options: &[String]) -> bool {
-    linker_words(options).any(|word| matches!(word, "undefs" | "-zundefs" | "--unresolved-symbols=ignore-all"))
+    linker_words(options)
+        .any(|word| matches!(word, "undefs" | "-zundefs" | "--unresolved-symbols=ignore-all"))
 }
 
 fn linker_words(options: &[String]) -> impl Iterator<Item = &str> {
-    let lists = flags(options).filter_map(|flag| ["-Wl,", "-Xlinker", "-Xoffload-linker", "-z"].into_iter().find_map(|name| flag.value_of(name)));
+    let lists = flags(options).filter_map(|flag| {
+        ["-Wl,", "-Xlinker", "-Xoffload-linker", "-z"].into_iter().find_map(|name| flag.value_of(name))
+    });
     lists.flat_map(|list| list.split(','))
 }
 

@@ -12,7 +12,9 @@ use std::{
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
-use wavesmith_job::{Blob, Diagnostic, Found, Job, Linkage, Lookup, Place, Product, Request, Response, Source, Stage};
+use wavesmith_job::{
+    Blob, Diagnostic, Found, Job, Linkage, Lookup, Place, Product, Request, Response, Source, Stage,
+};
 use wavesmith_link::OutputKind;
 use wavesmith_target::{CodeObjectVersion, Target};
 
@@ -48,7 +50,11 @@ pub fn carry_out(compiler: &Compiler, build: &Build) -> Result<Output, BuildErro
     let diagnostics = without_repeats(plan.diagnostics);
     let Ok(bytes) = made else { return Err(BuildError { diagnostics }) };
     let inputs = build.inputs.iter().filter(|input| input.on_disk).map(|input| PathBuf::from(&input.name));
-    let headers = plan.lookups.into_iter().filter(|lookup| matches!(lookup.found, Found::File(_))).map(|lookup| PathBuf::from(lookup.path));
+    let headers = plan
+        .lookups
+        .into_iter()
+        .filter(|lookup| matches!(lookup.found, Found::File(_)))
+        .map(|lookup| PathBuf::from(lookup.path));
     let tidy = |path: PathBuf| path.strip_prefix(".").map(Path::to_path_buf).unwrap_or(path);
     let dependencies = without_repeats(inputs.chain(headers).map(tidy).collect());
     Ok(Output { bytes, diagnostics, dependencies, timings: plan.timings.into_iter().collect() })
@@ -77,10 +83,13 @@ impl Plan<'_> {
         };
         let mut sources = Vec::new();
         for (input, kind) in inputs {
-            match source(input, kind).filter(|source| product == Product::Preprocessed || !source.language.is_assembly()) {
+            match source(input, kind)
+                .filter(|source| product == Product::Preprocessed || !source.language.is_assembly())
+            {
                 Some(source) => sources.push(source),
                 None => {
-                    let error = Diagnostic::error("assembly and objects can only become an object or an executable");
+                    let error =
+                        Diagnostic::error("assembly and objects can only become an object or an executable");
                     return Err(self.fail(error.at(Place::file(&input.name))));
                 }
             }
@@ -89,8 +98,10 @@ impl Plan<'_> {
     }
 
     fn machine_code(&mut self, inputs: &[(&Input, Kind)], kind: OutputKind) -> Result<Vec<u8>, Failed> {
-        let (assemblies, sources): (Vec<_>, Vec<_>) =
-            inputs.iter().filter_map(|(input, kind)| source(input, *kind)).partition(|source| source.language.is_assembly());
+        let (assemblies, sources): (Vec<_>, Vec<_>) = inputs
+            .iter()
+            .filter_map(|(input, kind)| source(input, *kind))
+            .partition(|source| source.language.is_assembly());
         // What is machine code already comes first, since the rest must match it and keep what it needs.
         let (mut objects, mut wanted, mut provided) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
         let given = inputs.iter().filter(|(_, kind)| *kind == Kind::Object);
@@ -100,13 +111,20 @@ impl Plan<'_> {
         }
         for assembly in assemblies {
             let name = assembly.name.clone();
-            objects.push(Object { name, bytes: self.run(vec![assembly], Product::Object, Linkage::Open)?.pop().unwrap_or_default() });
+            objects.push(Object {
+                name,
+                bytes: self.run(vec![assembly], Product::Object, Linkage::Open)?.pop().unwrap_or_default(),
+            });
             self.admit(&objects[objects.len() - 1], &mut wanted, &mut provided)?;
         }
         let wanted: Vec<_> = wanted.difference(&provided).cloned().collect();
 
         if !sources.is_empty() || (kind == OutputKind::Executable && !wanted.is_empty()) {
-            let name = if sources.is_empty() { "the device library".into() } else { sources.iter().map(|source| &*source.name).collect::<Vec<_>>().join(" + ") };
+            let name = if sources.is_empty() {
+                "the device library".into()
+            } else {
+                sources.iter().map(|source| &*source.name).collect::<Vec<_>>().join(" + ")
+            };
             let linkage = match kind {
                 OutputKind::Executable => {
                     let allow_undefined = linking::allows_undefined(&self.build.options);
@@ -127,16 +145,27 @@ impl Plan<'_> {
     }
 
     /// Checks an object against the build, and notes the symbols that it needs and has.
-    fn admit(&mut self, object: &Object, wanted: &mut BTreeSet<String>, provided: &mut BTreeSet<String>) -> Result<(), Failed> {
+    fn admit(
+        &mut self,
+        object: &Object,
+        wanted: &mut BTreeSet<String>,
+        provided: &mut BTreeSet<String>,
+    ) -> Result<(), Failed> {
         let Some(survey) = linking::survey(object).map_err(|error| self.fail(*error))? else { return Ok(()) };
         let name = &object.name;
         let target = *self.target.get_or_insert(survey.target);
         if self.build.target.is_some() && target.merge(survey.target).is_none() {
-            return Err(self.fail(Diagnostic::error(format!("'{name}' is for {}, but the build is for {target}", survey.target))));
+            return Err(self.fail(Diagnostic::error(format!(
+                "'{name}' is for {}, but the build is for {target}",
+                survey.target
+            ))));
         }
         let (version, by) = self.version.get_or_insert_with(|| (survey.version, format!("'{name}'")));
         if *version != survey.version {
-            let message = format!("'{name}' is for code object version {}, but {by} is for code object version {version}", survey.version);
+            let message = format!(
+                "'{name}' is for code object version {}, but {by} is for code object version {version}",
+                survey.version
+            );
             return Err(self.fail(Diagnostic::error(message)));
         }
         wanted.extend(survey.undefined);
@@ -166,7 +195,9 @@ impl Plan<'_> {
             return Err(self.fail(Diagnostic::error("the worker answered another question")));
         };
         let inside: Duration = outcome.timings.iter().map(|(_, time)| *time).sum();
-        for (stage, time) in outcome.timings.into_iter().chain([(Stage::Worker, started.elapsed().saturating_sub(inside))]) {
+        for (stage, time) in
+            outcome.timings.into_iter().chain([(Stage::Worker, started.elapsed().saturating_sub(inside))])
+        {
             *self.timings.entry(stage).or_default() += time;
         }
         self.diagnostics.extend(outcome.diagnostics.into_iter().chain(answer.printed));

@@ -29,7 +29,9 @@ impl<'c> Type<'c> {
 
     pub fn function(result: Self, parameters: impl IntoIterator<Item = Self>) -> Self {
         let mut parameters: Vec<_> = parameters.into_iter().map(|parameter| parameter.raw).collect();
-        Self::new(unsafe { LLVMFunctionType(result.raw, parameters.as_mut_ptr(), parameters.len() as u32, 0) })
+        Self::new(unsafe {
+            LLVMFunctionType(result.raw, parameters.as_mut_ptr(), parameters.len() as u32, 0)
+        })
     }
 
     pub fn kind(self) -> LLVMTypeKind {
@@ -37,7 +39,8 @@ impl<'c> Type<'c> {
     }
 
     pub fn address_space(self) -> Option<u32> {
-        (self.kind() == LLVMTypeKind::LLVMPointerTypeKind).then(|| unsafe { LLVMGetPointerAddressSpace(self.raw) })
+        (self.kind() == LLVMTypeKind::LLVMPointerTypeKind)
+            .then(|| unsafe { LLVMGetPointerAddressSpace(self.raw) })
     }
 
     /// The number of lanes, if this is a vector.
@@ -84,7 +87,14 @@ impl<'m> Builder<'m> {
         let signature = Type::function(result, arguments.iter().map(|argument| argument.ty()));
         let mut arguments: Vec<_> = arguments.iter().map(|argument| argument.raw).collect();
         unsafe {
-            let call = LLVMBuildCall2(self.raw, signature.raw, callee.raw, arguments.as_mut_ptr(), arguments.len() as u32, NO_NAME);
+            let call = LLVMBuildCall2(
+                self.raw,
+                signature.raw,
+                callee.raw,
+                arguments.as_mut_ptr(),
+                arguments.len() as u32,
+                NO_NAME,
+            );
             if LLVMCanValueUseFastMathFlags(self.anchor.raw) != 0 && LLVMCanValueUseFastMathFlags(call) != 0 {
                 LLVMSetFastMathFlags(call, LLVMGetFastMathFlags(self.anchor.raw));
             }
@@ -127,7 +137,9 @@ impl<'m> Builder<'m> {
     /// One lane of a vector. A scalar stands for every lane.
     pub fn lane(&self, value: Value<'m>, lane: u32) -> Value<'m> {
         match value.ty().lanes() {
-            Some(_) => Value::new(unsafe { LLVMBuildExtractElement(self.raw, value.raw, self.index(lane), NO_NAME) }),
+            Some(_) => {
+                Value::new(unsafe { LLVMBuildExtractElement(self.raw, value.raw, self.index(lane), NO_NAME) })
+            }
             None => value,
         }
     }
@@ -135,8 +147,12 @@ impl<'m> Builder<'m> {
     /// A vector or structure made of `parts`. A scalar is its only part.
     pub fn gather(&self, of: Type<'m>, parts: impl IntoIterator<Item = Value<'m>>) -> Value<'m> {
         (0..).zip(parts).fold(of.poison(), |whole, (at, part)| match of.kind() {
-            LLVMTypeKind::LLVMVectorTypeKind => Value::new(unsafe { LLVMBuildInsertElement(self.raw, whole.raw, part.raw, self.index(at), NO_NAME) }),
-            LLVMTypeKind::LLVMStructTypeKind => Value::new(unsafe { LLVMBuildInsertValue(self.raw, whole.raw, part.raw, at, NO_NAME) }),
+            LLVMTypeKind::LLVMVectorTypeKind => Value::new(unsafe {
+                LLVMBuildInsertElement(self.raw, whole.raw, part.raw, self.index(at), NO_NAME)
+            }),
+            LLVMTypeKind::LLVMStructTypeKind => {
+                Value::new(unsafe { LLVMBuildInsertValue(self.raw, whole.raw, part.raw, at, NO_NAME) })
+            }
             _ => part,
         })
     }

@@ -9,7 +9,8 @@ use llvm_sys::{core::*, prelude::LLVMContextRef};
 use std::{cell::RefCell, rc::Rc, sync::LazyLock};
 use wavesmith_job::{Diagnostic, Place, progress::Field};
 
-pub static DATA_LAYOUT: LazyLock<Vec<u8>> = LazyLock::new(|| ffi::collect(|out| ffi::wavesmith_data_layout(out)).1);
+pub static DATA_LAYOUT: LazyLock<Vec<u8>> =
+    LazyLock::new(|| ffi::collect(|out| ffi::wavesmith_data_layout(out)).1);
 
 /// Something that LLVM reported, with what is needed to explain it better.
 pub struct LlvmMessage {
@@ -48,14 +49,22 @@ impl Context {
         let list = Rc::clone(&messages);
         let mut handler: Box<Handler> = Box::new(Box::new(move |message| {
             let message = LlvmMessage::new(message);
-            if message.diagnostic.is_error() && !list.borrow().iter().any(|earlier| earlier.diagnostic.is_error()) {
+            if message.diagnostic.is_error()
+                && !list.borrow().iter().any(|earlier| earlier.diagnostic.is_error())
+            {
                 progress::note(Field::FirstError, &message.diagnostic.message);
             }
             list.borrow_mut().push(message);
         }));
         let [passed, missed, analysis] = remarks.each_ref().map(Slice::new);
         let raw = unsafe { LLVMContextCreate() };
-        unsafe { ffi::wavesmith_forward_diagnostics(raw, Callback::new(&mut *handler), ffi::RemarkFilter { passed, missed, analysis }) };
+        unsafe {
+            ffi::wavesmith_forward_diagnostics(
+                raw,
+                Callback::new(&mut *handler),
+                ffi::RemarkFilter { passed, missed, analysis },
+            )
+        };
         Self { raw, messages, _handler: handler }
     }
 
@@ -77,15 +86,20 @@ impl Context {
 
     pub fn read_bitcode(&self, bytes: &[u8]) -> Result<Module<'_>, String> {
         let layout = Slice::new(&*DATA_LAYOUT);
-        let (raw, error) = ffi::collect(|error| unsafe { ffi::wavesmith_read_bitcode(self.raw, Slice::new(bytes), layout, error) });
+        let (raw, error) = ffi::collect(|error| unsafe {
+            ffi::wavesmith_read_bitcode(self.raw, Slice::new(bytes), layout, error)
+        });
         (!raw.is_null()).then(|| Module::new(self, raw)).ok_or_else(|| String::from_utf8_lossy(&error).into())
     }
 
     pub fn read_text(&self, name: &str, text: &[u8], report: &report::Report) -> Option<Module<'_>> {
         let terminated = [text, &[0]].concat();
-        let (name, text, layout) = (Slice::new(name), Slice::new(&terminated[..text.len()]), Slice::new(&*DATA_LAYOUT));
+        let (name, text, layout) =
+            (Slice::new(name), Slice::new(&terminated[..text.len()]), Slice::new(&*DATA_LAYOUT));
         self.discard_names(false);
-        let raw = unsafe { ffi::wavesmith_read_text(self.raw, name, text, layout, Callback::new(&mut report.forwarder())) };
+        let raw = unsafe {
+            ffi::wavesmith_read_text(self.raw, name, text, layout, Callback::new(&mut report.forwarder()))
+        };
         (!raw.is_null()).then(|| Module::new(self, raw))
     }
 
@@ -103,7 +117,13 @@ impl Context {
         };
         let raw = SliceList::with(cc1, |cc1| unsafe {
             let (mut answer, mut forward) = (files.answerer(), report.forwarder());
-            ffi::wavesmith_compile(self.raw, cc1, Callback::new(&mut answer), Callback::new(&mut forward), Callback::new(&mut record))
+            ffi::wavesmith_compile(
+                self.raw,
+                cc1,
+                Callback::new(&mut answer),
+                Callback::new(&mut forward),
+                Callback::new(&mut record),
+            )
         });
         (!raw.is_null()).then(|| Module::new(self, raw))
     }

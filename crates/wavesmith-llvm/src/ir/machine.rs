@@ -62,13 +62,16 @@ impl Machine {
             simplified_attribute: Slice::new(SIMPLIFIED),
             untouched_attribute: Slice::new(UNTOUCHED),
         };
-        let (ran, error) = ffi::collect(|error| unsafe { ffi::wavesmith_run_passes(self.0, module.raw, Slice::new(pipeline), &tuning, error) });
+        let (ran, error) = ffi::collect(|error| unsafe {
+            ffi::wavesmith_run_passes(self.0, module.raw, Slice::new(pipeline), &tuning, error)
+        });
         assert!(ran, "LLVM does not know the pipeline {pipeline}: {}", String::from_utf8_lossy(&error));
     }
 
     /// An object, or assembly text. Any errors are in the module's context.
     pub fn generate(&self, module: &Module<'_>, assembly: bool) -> Vec<u8> {
-        let (generated, bytes) = ffi::collect(|out| unsafe { ffi::wavesmith_generate(self.0, module.raw, assembly, out) });
+        let (generated, bytes) =
+            ffi::collect(|out| unsafe { ffi::wavesmith_generate(self.0, module.raw, assembly, out) });
         assert!(generated, "LLVM has no AMDGPU code generator");
         bytes
     }

@@ -41,8 +41,12 @@ impl<'c> Module<'c> {
 
     /// Functions, variables and aliases, but not LLVM's intrinsics and tables.
     pub fn symbols(&self) -> impl Iterator<Item = Value<'_>> {
-        let aliases = walk(unsafe { LLVMGetFirstGlobalAlias(self.raw) }, LLVMGetNextGlobalAlias).map(Value::new);
-        self.functions().chain(self.variables()).chain(aliases).filter(|symbol| !symbol.name().starts_with("llvm."))
+        let aliases =
+            walk(unsafe { LLVMGetFirstGlobalAlias(self.raw) }, LLVMGetNextGlobalAlias).map(Value::new);
+        self.functions()
+            .chain(self.variables())
+            .chain(aliases)
+            .filter(|symbol| !symbol.name().starts_with("llvm."))
     }
 
     pub fn symbol(&self, name: &str) -> Option<Value<'_>> {
@@ -59,14 +63,17 @@ impl<'c> Module<'c> {
 
     /// The function of this name, declared with this type if there is none.
     pub fn declare(&self, name: &str, function_type: Type<'_>) -> Value<'_> {
-        self.symbol(name)
-            .unwrap_or_else(|| Value::new(unsafe { LLVMAddFunction(self.raw, c_string(name).as_ptr(), function_type.raw) }))
+        self.symbol(name).unwrap_or_else(|| {
+            Value::new(unsafe { LLVMAddFunction(self.raw, c_string(name).as_ptr(), function_type.raw) })
+        })
     }
 
     /// The members of `llvm.used` or `llvm.compiler.used`.
     pub fn used_list(&self, name: &str) -> Vec<Value<'_>> {
         let members = self.symbol(name).and_then(Value::initializer).into_iter().flat_map(Value::operands);
-        members.filter_map(|member| if member.is_global() { Some(member) } else { member.operands().next() }).collect()
+        members
+            .filter_map(|member| if member.is_global() { Some(member) } else { member.operands().next() })
+            .collect()
     }
 
     pub fn remove_from_used_list(&self, global: Value<'_>) {
@@ -74,7 +81,9 @@ impl<'c> Module<'c> {
     }
 
     pub fn size_of(&self, of: Type<'_>) -> u64 {
-        unsafe { llvm_sys::target::LLVMABISizeOfType(llvm_sys::target::LLVMGetModuleDataLayout(self.raw), of.raw) }
+        unsafe {
+            llvm_sys::target::LLVMABISizeOfType(llvm_sys::target::LLVMGetModuleDataLayout(self.raw), of.raw)
+        }
     }
 
     pub fn has_assembly(&self) -> bool {
@@ -93,7 +102,11 @@ impl<'c> Module<'c> {
 
     pub fn integer_flag(&self, name: &str) -> Option<u64> {
         let flag = unsafe { LLVMGetModuleFlag(self.raw, name.as_ptr().cast(), name.len()) };
-        let wrapped = Value::maybe(if flag.is_null() { flag.cast() } else { unsafe { LLVMMetadataAsValue(self.context.raw, flag) } })?;
+        let wrapped = Value::maybe(if flag.is_null() {
+            flag.cast()
+        } else {
+            unsafe { LLVMMetadataAsValue(self.context.raw, flag) }
+        })?;
         node_operands(wrapped).first()?.as_integer()
     }
 
@@ -104,14 +117,18 @@ impl<'c> Module<'c> {
         }
         if let Some(value) = value {
             let behaviour = LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorError;
-            let value = unsafe { LLVMValueAsMetadata(Type::integer(self.context, 32).constant(value.into()).raw) };
+            let value =
+                unsafe { LLVMValueAsMetadata(Type::integer(self.context, 32).constant(value.into()).raw) };
             unsafe { LLVMAddModuleFlag(self.raw, behaviour, name.as_ptr().cast(), name.len(), value) };
         }
     }
 
     /// The strings of named metadata whose nodes each hold one.
     pub fn strings(&self, name: &CStr) -> Vec<&[u8]> {
-        self.nodes(name).into_iter().filter_map(|node| Some(metadata_bytes(*node_operands(node).first()?))).collect()
+        self.nodes(name)
+            .into_iter()
+            .filter_map(|node| Some(metadata_bytes(*node_operands(node).first()?)))
+            .collect()
     }
 
     /// Drops the repeats from named metadata. Equal nodes are one node, so identity finds them.
@@ -121,7 +138,10 @@ impl<'c> Module<'c> {
     }
 
     fn nodes(&self, name: &CStr) -> Vec<Value<'_>> {
-        let mut nodes = vec![std::ptr::null_mut(); unsafe { LLVMGetNamedMetadataNumOperands(self.raw, name.as_ptr()) } as usize];
+        let mut nodes = vec![
+            std::ptr::null_mut();
+            unsafe { LLVMGetNamedMetadataNumOperands(self.raw, name.as_ptr()) } as usize
+        ];
         unsafe { LLVMGetNamedMetadataOperands(self.raw, name.as_ptr(), nodes.as_mut_ptr()) };
         nodes.into_iter().map(Value::new).collect()
     }
@@ -144,7 +164,8 @@ impl<'c> Module<'c> {
 
     /// Links `others` in, whole or as far as this module needs them. On failure the context has the reason.
     pub fn link(&self, others: Vec<Module<'c>>, only_needed: bool) -> bool {
-        let sources: Vec<_> = others.into_iter().map(|module| std::mem::ManuallyDrop::new(module).raw).collect();
+        let sources: Vec<_> =
+            others.into_iter().map(|module| std::mem::ManuallyDrop::new(module).raw).collect();
         unsafe { ffi::wavesmith_link(self.raw, sources.as_ptr(), sources.len(), only_needed) }
     }
 

@@ -27,16 +27,13 @@ impl<'m> Value<'m> {
         unsafe { borrowed_text(LLVMGetValueName2(self.raw, &mut size), size) }
     }
 
-    pub fn set_name(self, name: &str) {
-        unsafe { LLVMSetValueName2(self.raw, name.as_ptr().cast(), name.len()) };
-    }
-
     pub fn ty(self) -> Type<'m> {
         Type::new(unsafe { LLVMTypeOf(self.raw) })
     }
 
     pub fn as_integer(self) -> Option<u64> {
-        Self::maybe(unsafe { LLVMIsAConstantInt(self.raw) }).map(|integer| unsafe { LLVMConstIntGetZExtValue(integer.raw) })
+        Self::maybe(unsafe { LLVMIsAConstantInt(self.raw) })
+            .map(|integer| unsafe { LLVMConstIntGetZExtValue(integer.raw) })
     }
 
     pub fn is_function(self) -> bool {
@@ -60,7 +57,8 @@ impl<'m> Value<'m> {
     }
 
     pub fn users(self) -> impl Iterator<Item = Self> {
-        walk(unsafe { LLVMGetFirstUse(self.raw) }, LLVMGetNextUse).map(|used| Self::new(unsafe { LLVMGetUser(used) }))
+        walk(unsafe { LLVMGetFirstUse(self.raw) }, LLVMGetNextUse)
+            .map(|used| Self::new(unsafe { LLVMGetUser(used) }))
     }
 
     /// The instructions and globals that refer to this, looking through constant expressions.
@@ -76,7 +74,11 @@ impl<'m> Value<'m> {
 
     /// The function that holds this instruction, or else the global itself.
     pub fn owner(self) -> Self {
-        if self.is_instruction() { Self::new(unsafe { LLVMGetBasicBlockParent(LLVMGetInstructionParent(self.raw)) }) } else { self }
+        if self.is_instruction() {
+            Self::new(unsafe { LLVMGetBasicBlockParent(LLVMGetInstructionParent(self.raw)) })
+        } else {
+            self
+        }
     }
 
     pub fn replace_with(self, other: Self) {
@@ -84,7 +86,8 @@ impl<'m> Value<'m> {
     }
 
     pub fn operands(self) -> impl Iterator<Item = Self> {
-        (0..unsafe { LLVMGetNumOperands(self.raw) } as u32).filter_map(move |at| Self::maybe(unsafe { LLVMGetOperand(self.raw, at) }))
+        (0..unsafe { LLVMGetNumOperands(self.raw) } as u32)
+            .filter_map(move |at| Self::maybe(unsafe { LLVMGetOperand(self.raw, at) }))
     }
 
     /// Erases an instruction, function or variable that nothing uses.
@@ -141,10 +144,6 @@ impl<'m> Value<'m> {
         unsafe { LLVMGetVisibility(self.raw) }
     }
 
-    pub fn set_visibility(self, visibility: Visibility) {
-        unsafe { LLVMSetVisibility(self.raw, visibility) };
-    }
-
     pub fn value_type(self) -> Type<'m> {
         Type::new(unsafe { LLVMGlobalGetValueType(self.raw) })
     }
@@ -169,7 +168,6 @@ impl<'m> Value<'m> {
             LLVMSetExternallyInitialized(self.raw, 0);
         }
     }
-
 }
 
 /// Functions.
@@ -180,7 +178,9 @@ impl<'m> Value<'m> {
 
     pub fn instructions(self) -> impl Iterator<Item = Self> {
         let blocks = walk(unsafe { LLVMGetFirstBasicBlock(self.raw) }, LLVMGetNextBasicBlock);
-        blocks.flat_map(|block| walk(unsafe { LLVMGetFirstInstruction(block) }, LLVMGetNextInstruction)).map(Self::new)
+        blocks
+            .flat_map(|block| walk(unsafe { LLVMGetFirstInstruction(block) }, LLVMGetNextInstruction))
+            .map(Self::new)
     }
 
     /// The instructions that call this function.
@@ -190,32 +190,60 @@ impl<'m> Value<'m> {
     }
 
     pub fn attribute(self, key: &str) -> Option<&'m str> {
-        let found = unsafe { LLVMGetStringAttributeAtIndex(self.raw, LLVMAttributeFunctionIndex, key.as_ptr().cast(), key.len() as u32) };
+        let found = unsafe {
+            LLVMGetStringAttributeAtIndex(
+                self.raw,
+                LLVMAttributeFunctionIndex,
+                key.as_ptr().cast(),
+                key.len() as u32,
+            )
+        };
         let mut size = 0;
-        (!found.is_null()).then(|| unsafe { borrowed_text(LLVMGetStringAttributeValue(found, &mut size), size as usize) })
+        (!found.is_null())
+            .then(|| unsafe { borrowed_text(LLVMGetStringAttributeValue(found, &mut size), size as usize) })
     }
 
     pub fn set_attribute(self, key: &str, value: &str) {
         unsafe {
             let (key_size, value_size) = (key.len() as u32, value.len() as u32);
-            let attribute = LLVMCreateStringAttribute(self.context(), key.as_ptr().cast(), key_size, value.as_ptr().cast(), value_size);
+            let attribute = LLVMCreateStringAttribute(
+                self.context(),
+                key.as_ptr().cast(),
+                key_size,
+                value.as_ptr().cast(),
+                value_size,
+            );
             LLVMAddAttributeAtIndex(self.raw, LLVMAttributeFunctionIndex, attribute);
         }
     }
 
     pub fn remove_attribute(self, key: &str) {
-        unsafe { LLVMRemoveStringAttributeAtIndex(self.raw, LLVMAttributeFunctionIndex, key.as_ptr().cast(), key.len() as u32) };
+        unsafe {
+            LLVMRemoveStringAttributeAtIndex(
+                self.raw,
+                LLVMAttributeFunctionIndex,
+                key.as_ptr().cast(),
+                key.len() as u32,
+            )
+        };
     }
 
     /// Whether this has an attribute of LLVM's own, such as `optnone`.
     pub fn has_keyword(self, keyword: &str) -> bool {
-        !unsafe { LLVMGetEnumAttributeAtIndex(self.raw, LLVMAttributeFunctionIndex, keyword_kind(keyword)) }.is_null()
+        !unsafe { LLVMGetEnumAttributeAtIndex(self.raw, LLVMAttributeFunctionIndex, keyword_kind(keyword)) }
+            .is_null()
     }
 
     pub fn set_keyword(self, keyword: &str, set: bool) {
         let kind = keyword_kind(keyword);
         if set {
-            unsafe { LLVMAddAttributeAtIndex(self.raw, LLVMAttributeFunctionIndex, LLVMCreateEnumAttribute(self.context(), kind, 0)) };
+            unsafe {
+                LLVMAddAttributeAtIndex(
+                    self.raw,
+                    LLVMAttributeFunctionIndex,
+                    LLVMCreateEnumAttribute(self.context(), kind, 0),
+                )
+            };
         } else {
             unsafe { LLVMRemoveEnumAttributeAtIndex(self.raw, LLVMAttributeFunctionIndex, kind) };
         }
@@ -223,7 +251,11 @@ impl<'m> Value<'m> {
 
     /// The calling convention of a function or a call.
     pub fn convention(self) -> u32 {
-        if self.is_instruction() { unsafe { LLVMGetInstructionCallConv(self.raw) } } else { unsafe { LLVMGetFunctionCallConv(self.raw) } }
+        if self.is_instruction() {
+            unsafe { LLVMGetInstructionCallConv(self.raw) }
+        } else {
+            unsafe { LLVMGetFunctionCallConv(self.raw) }
+        }
     }
 
     pub fn set_convention(self, convention: u32) {
@@ -247,7 +279,8 @@ impl<'m> Value<'m> {
 
     /// What this calls, if it is a call.
     pub fn callee(self) -> Option<Self> {
-        Self::maybe(unsafe { LLVMIsACallInst(self.raw) }).map(|call| Self::new(unsafe { LLVMGetCalledValue(call.raw) }))
+        Self::maybe(unsafe { LLVMIsACallInst(self.raw) })
+            .map(|call| Self::new(unsafe { LLVMGetCalledValue(call.raw) }))
     }
 
     pub fn set_operand(self, at: u32, operand: Self) {
@@ -264,7 +297,10 @@ impl<'m> Value<'m> {
 
     /// Whether fast maths lets this call's result be approximate.
     pub fn may_approximate(self) -> bool {
-        unsafe { LLVMCanValueUseFastMathFlags(self.raw) != 0 && LLVMGetFastMathFlags(self.raw) & llvm_sys::LLVMFastMathApproxFunc != 0 }
+        unsafe {
+            LLVMCanValueUseFastMathFlags(self.raw) != 0
+                && LLVMGetFastMathFlags(self.raw) & llvm_sys::LLVMFastMathApproxFunc != 0
+        }
     }
 
     pub fn inline_call(self) -> bool {

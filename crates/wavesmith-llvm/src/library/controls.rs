@@ -55,7 +55,9 @@ impl Controls {
     pub fn define_in(&self, module: &Module<'_>) {
         for (name, value) in NAMES.iter().zip(self.0) {
             let variable = module.symbol(&format!("{PREFIX}{name}"));
-            if let Some(variable) = variable.filter(|symbol| symbol.is_variable() && symbol.value_type().is_integer()) {
+            if let Some(variable) =
+                variable.filter(|symbol| symbol.is_variable() && symbol.value_type().is_integer())
+            {
                 variable.define_constant(variable.value_type().constant(value));
                 variable.internalize();
             }

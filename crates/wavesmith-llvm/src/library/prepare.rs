@@ -37,8 +37,12 @@ impl Library {
         is_withheld: &dyn Fn(&Shelf, &str) -> bool,
     ) -> Result<Rc<Prepared>, String> {
         let shelf = &self.shelf;
-        let fits = |prepared: &&Rc<Prepared>| prepared.reaches.iter().all(|(name, taken)| *taken != is_withheld(shelf, name));
-        if let Some(known) = self.prepared.get(recipe).and_then(|symbols| symbols.get(name)?.iter().find(fits)) {
+        let fits = |prepared: &&Rc<Prepared>| {
+            prepared.reaches.iter().all(|(name, taken)| *taken != is_withheld(shelf, name))
+        };
+        if let Some(known) =
+            self.prepared.get(recipe).and_then(|symbols| symbols.get(name)?.iter().find(fits))
+        {
             return Ok(Rc::clone(known));
         }
         let context = Context::new(&Default::default());
@@ -46,7 +50,12 @@ impl Library {
         let (module, reaches) = gather(&context, shelf, name, is_withheld)?;
         specialize(&module, name, recipe, machine);
         let prepared = Rc::new(Prepared { bitcode: module.bitcode(), reaches });
-        self.prepared.entry(recipe.clone()).or_default().entry(name.into()).or_default().push(Rc::clone(&prepared));
+        self.prepared
+            .entry(recipe.clone())
+            .or_default()
+            .entry(name.into())
+            .or_default()
+            .push(Rc::clone(&prepared));
         Ok(prepared)
     }
 }
@@ -98,7 +107,11 @@ fn specialize(module: &Module<'_>, root: &str, recipe: &Recipe, machine: &Machin
     machine.run(module, "thinlto-pre-link<O3>", options);
     for function in module.defined_functions() {
         // One that still makes calls may yet have something inlined into it.
-        if function.instructions().filter_map(|instruction| instruction.callee()).all(|callee| callee.name().starts_with("llvm.")) {
+        if function
+            .instructions()
+            .filter_map(|instruction| instruction.callee())
+            .all(|callee| callee.name().starts_with("llvm."))
+        {
             function.set_attribute(SIMPLIFIED, "");
         }
     }

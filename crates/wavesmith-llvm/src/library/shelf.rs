@@ -34,13 +34,22 @@ impl Shelf {
         self.folder_in_use = false;
         let Some(named) = &job.device_libs else { return Ok(Vec::new()) };
         let root = Path::new(&job.working_dir).join(named);
-        let path = ["", "amdgcn/bitcode", "lib/amdgcn/bitcode"].iter().map(|sub| root.join(sub)).find(|path| path.join("ocml.bc").is_file());
-        let path = path.ok_or_else(|| format!("there are no device libraries in {}: ocml.bc is missing", named.display()))?;
+        let path = ["", "amdgcn/bitcode", "lib/amdgcn/bitcode"]
+            .iter()
+            .map(|sub| root.join(sub))
+            .find(|path| path.join("ocml.bc").is_file());
+        let path = path.ok_or_else(|| {
+            format!("there are no device libraries in {}: ocml.bc is missing", named.display())
+        })?;
         let (mut files, mut lookups) = (Vec::new(), Vec::new());
         for group in ROCM_GROUPS {
             let file = path.join(format!("{group}.bc"));
-            let bytes = fs::read(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
-            lookups.push(Lookup { path: OsString::from(&file), found: Found::File(blake3::hash(&bytes).into()) });
+            let bytes =
+                fs::read(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+            lookups.push(Lookup {
+                path: OsString::from(&file),
+                found: Found::File(blake3::hash(&bytes).into()),
+            });
             files.push((group, file, bytes));
         }
         if self.folder.as_ref().is_none_or(|folder| folder.lookups != lookups) {
@@ -61,7 +70,8 @@ impl Shelf {
 
     /// The group that has `name`. The profiling hooks are in none, and so cannot be dropped.
     pub fn group(&self, name: &str) -> Option<LibraryGroup> {
-        let in_folder = self.folder().and_then(|folder| folder.owners.get(name)).map(|file| ROCM_GROUPS[*file]);
+        let in_folder =
+            self.folder().and_then(|folder| folder.owners.get(name)).map(|file| ROCM_GROUPS[*file]);
         in_folder.or_else(|| self.packed(name)?.0)
     }
 
@@ -76,23 +86,37 @@ impl Shelf {
     /// Whether ROCm's part knows this processor.
     pub fn supports(&self, processor: Processor) -> bool {
         match self.folder() {
-            Some(folder) => folder.path.join(format!("oclc_isa_version_{}.bc", &processor.name()[3..])).is_file(),
-            None => PACK.get("/isa").unwrap_or_default().split(|byte| *byte == b'\n').any(|name| name == processor.name().as_bytes()),
+            Some(folder) => {
+                folder.path.join(format!("oclc_isa_version_{}.bc", &processor.name()[3..])).is_file()
+            }
+            None => PACK
+                .get("/isa")
+                .unwrap_or_default()
+                .split(|byte| *byte == b'\n')
+                .any(|name| name == processor.name().as_bytes()),
         }
     }
 
     /// A module that defines `name` and declares what it uses.
     pub fn slice(&self, name: &str) -> Result<Vec<u8>, String> {
-        if let Some((folder, file)) = self.folder().and_then(|folder| Some((folder, *folder.owners.get(name)?))) {
+        if let Some((folder, file)) =
+            self.folder().and_then(|folder| Some((folder, *folder.owners.get(name)?)))
+        {
             return folder.slicers[file].cut(name);
         }
         let (_, compressed) = self.packed(name).ok_or("it is not in the library")?;
         let mut slot = self.decompressor.borrow_mut();
         let decompressor = match &mut *slot {
             Some(decompressor) => decompressor,
-            None => slot.insert(Decompressor::with_dictionary(PACK.get("/dictionary").unwrap_or_default()).map_err(|error| error.to_string())?),
+            None => slot.insert(
+                Decompressor::with_dictionary(PACK.get("/dictionary").unwrap_or_default())
+                    .map_err(|error| error.to_string())?,
+            ),
         };
-        let size = zstd::zstd_safe::get_frame_content_size(compressed).ok().flatten().map_or(LARGEST_SLICE, |size| size as usize);
+        let size = zstd::zstd_safe::get_frame_content_size(compressed)
+            .ok()
+            .flatten()
+            .map_or(LARGEST_SLICE, |size| size as usize);
         decompressor.decompress(compressed, size).map_err(|error| error.to_string())
     }
 
@@ -118,11 +142,16 @@ struct Folder {
 }
 
 impl Folder {
-    fn open(path: PathBuf, files: Vec<(LibraryGroup, PathBuf, Vec<u8>)>, lookups: Vec<Lookup>) -> Result<Self, String> {
+    fn open(
+        path: PathBuf,
+        files: Vec<(LibraryGroup, PathBuf, Vec<u8>)>,
+        lookups: Vec<Lookup>,
+    ) -> Result<Self, String> {
         let mut folder = Self { path, lookups, slicers: Vec::new(), owners: HashMap::new() };
         for (index, (group, file, bytes)) in files.into_iter().enumerate() {
-            let slicer = Slicer::open(bytes, &format!("__{group}")).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
-            slicer.for_each_name(|name| drop(folder.owners.insert(name.into(), index)));
+            let slicer = Slicer::open(bytes, &format!("__{group}"))
+                .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+            slicer.for_each_name(|name| folder.owners.extend([(name.into(), index)]));
             folder.slicers.push(slicer);
         }
         Ok(folder)
@@ -137,18 +166,30 @@ struct Slicer {
 impl Slicer {
     fn open(bitcode: Vec<u8>, prefix: &str) -> Result<Self, String> {
         // SAFETY: the slicer reads `bitcode` lazily, and the two are kept and dropped together.
-        let (raw, error) = ffi::collect(|error| unsafe { ffi::wavesmith_open_slicer(Slice::new(&bitcode), Slice::new(prefix), error) });
-        if raw.is_null() { Err(String::from_utf8_lossy(&error).into()) } else { Ok(Self { raw, _bitcode: bitcode }) }
+        let (raw, error) = ffi::collect(|error| unsafe {
+            ffi::wavesmith_open_slicer(Slice::new(&bitcode), Slice::new(prefix), error)
+        });
+        if raw.is_null() {
+            Err(String::from_utf8_lossy(&error).into())
+        } else {
+            Ok(Self { raw, _bitcode: bitcode })
+        }
     }
 
     fn for_each_name(&self, mut visit: impl FnMut(&str)) {
         // SAFETY: `raw` is open.
-        unsafe { ffi::wavesmith_list_symbols(self.raw, Callback::new(&mut |name: &mut Slice<'_>| visit(&name.text()))) };
+        unsafe {
+            ffi::wavesmith_list_symbols(
+                self.raw,
+                Callback::new(&mut |name: &mut Slice<'_>| visit(&name.text())),
+            )
+        };
     }
 
     fn cut(&self, name: &str) -> Result<Vec<u8>, String> {
         // SAFETY: `raw` is open, and `name` is one that it listed.
-        let (cut, bytes) = ffi::collect(|out| unsafe { ffi::wavesmith_cut_slice(self.raw, Slice::new(name), out) });
+        let (cut, bytes) =
+            ffi::collect(|out| unsafe { ffi::wavesmith_cut_slice(self.raw, Slice::new(name), out) });
         if cut { Ok(bytes) } else { Err(String::from_utf8_lossy(&bytes).into()) }
     }
 }

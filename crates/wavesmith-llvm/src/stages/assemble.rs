@@ -23,7 +23,9 @@ pub fn text(unit: Unit<'_>, report: &Report) -> Step<Vec<u8>> {
 
 /// The operand of the first line that starts with `directive`.
 fn operand<'t>(text: &'t [u8], directive: &str) -> Option<&'t str> {
-    let rest = text.split(|byte| *byte == b'\n').find_map(|line| line.trim_ascii_start().strip_prefix(directive.as_bytes()))?;
+    let rest = text
+        .split(|byte| *byte == b'\n')
+        .find_map(|line| line.trim_ascii_start().strip_prefix(directive.as_bytes()))?;
     str::from_utf8(rest).ok()?.split_whitespace().next()
 }
 
@@ -42,13 +44,17 @@ pub fn assemble(unit: Unit<'_>, text: &[u8], platform: &Platform, report: &Repor
     let mut definitions = Vec::new();
     for definition in invocation.values("--defsym") {
         let parsed = definition.split_once('=').and_then(|(name, value)| Some((name, parse_integer(value)?)));
-        let (name, value) = parsed.ok_or_else(|| report.fail(Diagnostic::error(format!("-defsym takes NAME=INTEGER, not '{definition}'"))))?;
+        let (name, value) = parsed.ok_or_else(|| {
+            report.fail(Diagnostic::error(format!("-defsym takes NAME=INTEGER, not '{definition}'")))
+        })?;
         definitions.push(ffi::Definition { name: Slice::new(name), value });
     }
     let path = unit.files.enter(unit.source, text);
     let beside = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
-    let joined = invocation.cc1.iter().filter_map(|word| word.strip_prefix("-I").filter(|folder| !folder.is_empty()));
-    let folders: Vec<String> = [beside].into_iter().chain(invocation.values("-I")).chain(joined).map(String::from).collect();
+    let joined =
+        invocation.cc1.iter().filter_map(|word| word.strip_prefix("-I").filter(|folder| !folder.is_empty()));
+    let folders: Vec<String> =
+        [beside].into_iter().chain(invocation.values("-I")).chain(joined).map(String::from).collect();
 
     let terminated = [text, b"\n\0"].concat();
     let processor = platform.target.map(|target| target.processor().name()).unwrap_or_default();
@@ -70,14 +76,19 @@ pub fn assemble(unit: Unit<'_>, text: &[u8], platform: &Platform, report: &Repor
         };
         let (mut answer, mut forward) = (unit.files.answerer(), report.forwarder());
         // SAFETY: `text` is followed by a NUL, and `definitions` outlives the call.
-        ffi::collect(|out| unsafe { ffi::wavesmith_assemble(&settings, Callback::new(&mut answer), Callback::new(&mut forward), out) })
+        ffi::collect(|out| unsafe {
+            ffi::wavesmith_assemble(&settings, Callback::new(&mut answer), Callback::new(&mut forward), out)
+        })
     });
     if !assembled && report.check().is_ok() {
-        report.add(Diagnostic::error("the assembler failed without saying why").at(Place::file(&unit.source.name)));
+        report.add(
+            Diagnostic::error("the assembler failed without saying why").at(Place::file(&unit.source.name)),
+        );
     }
     assembled.then_some(object).ok_or(Failed)
 }
 
 fn parse_integer(text: &str) -> Option<i64> {
-    text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |hex| u64::from_str_radix(hex, 16).ok().map(|value| value as i64))
+    text.strip_prefix("0x")
+        .map_or_else(|| text.parse().ok(), |hex| u64::from_str_radix(hex, 16).ok().map(|value| value as i64))
 }

@@ -60,11 +60,20 @@ impl<'a> Locator<'a> {
             for module in self.units.iter().filter_map(|unit| unit.compile_with_lines(&context)) {
                 for symbol in module.symbols() {
                     if !symbol.is_declaration() {
-                        index.definitions.insert(symbol.name().into(), (symbol.is_function() || symbol.is_variable()).then(|| symbol.place()).flatten());
+                        index.definitions.insert(
+                            symbol.name().into(),
+                            (symbol.is_function() || symbol.is_variable()).then(|| symbol.place()).flatten(),
+                        );
                         continue;
                     }
-                    let uses = symbol.referrers().into_iter().map(|referrer| (referrer.owner(), referrer.is_instruction().then(|| referrer.place()).flatten()));
-                    if let Some((user, place)) = uses.min_by_key(|(_, place)| place.as_ref().map_or((u32::MAX, None), |place| (place.line.unwrap_or(0), place.column))) {
+                    let uses = symbol.referrers().into_iter().map(|referrer| {
+                        (referrer.owner(), referrer.is_instruction().then(|| referrer.place()).flatten())
+                    });
+                    if let Some((user, place)) = uses.min_by_key(|(_, place)| {
+                        place
+                            .as_ref()
+                            .map_or((u32::MAX, None), |place| (place.line.unwrap_or(0), place.column))
+                    }) {
                         index.uses.entry(symbol.name().into()).or_insert((Some(user.name().into()), place));
                     }
                 }
@@ -90,13 +99,21 @@ impl LdsUse {
         for variable in variables {
             let (mut seen, mut pending) = (HashSet::new(), vec![variable]);
             while let Some(used) = pending.pop() {
-                pending.extend(used.referrers().into_iter().map(Value::owner).filter(|user| seen.insert(*user)));
+                pending
+                    .extend(used.referrers().into_iter().map(Value::owner).filter(|user| seen.insert(*user)));
             }
             for kernel in seen.into_iter().filter(|user| user.is_kernel()) {
-                survey.0.entry(kernel.name().into()).or_default().push((size(&variable), variable.name().into()));
+                survey
+                    .0
+                    .entry(kernel.name().into())
+                    .or_default()
+                    .push((size(&variable), variable.name().into()));
             }
         }
-        survey.0.values_mut().for_each(|variables| variables.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1))));
+        survey
+            .0
+            .values_mut()
+            .for_each(|variables| variables.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1))));
         survey
     }
 }
@@ -126,7 +143,9 @@ impl Explainer<'_> {
         if cookie != 0 || diagnostic.place.as_ref().is_some_and(|place| place.file == "<inline asm>") {
             // The place that LLVM knows is in the text that it gave the assembler.
             let assembly = diagnostic.place.take().filter(|place| place.excerpt.is_some());
-            diagnostic.notes.extend(assembly.map(|place| Diagnostic::note("in this inline assembly").at(place)));
+            diagnostic
+                .notes
+                .extend(assembly.map(|place| Diagnostic::note("in this inline assembly").at(place)));
             return diagnostic.at(self.positions.get(cookie.wrapping_sub(1)).cloned().flatten());
         }
         let Some(function) = function else { return diagnostic };
@@ -135,10 +154,15 @@ impl Explainer<'_> {
             let gpu = self.processor.map_or("the GPU", Processor::name);
             diagnostic.message = format!("'{name}' needs {needed} of {resource}, and the limit is {limit}");
             if resource == "local memory" {
-                diagnostic.message = format!("kernel '{name}' needs {needed} bytes of LDS (local or shared memory), and {gpu} has {limit}");
+                diagnostic.message = format!(
+                    "kernel '{name}' needs {needed} bytes of LDS (local or shared memory), and {gpu} has {limit}"
+                );
                 for (size, variable) in self.lds.0.get(&function).into_iter().flatten().take(3) {
                     let shown = demangle(variable.strip_prefix(&format!("{function}.")).unwrap_or(variable));
-                    diagnostic.notes.push(Diagnostic::note(format!("'{shown}' takes {size} bytes")).at(self.locator.definition(variable)));
+                    diagnostic.notes.push(
+                        Diagnostic::note(format!("'{shown}' takes {size} bytes"))
+                            .at(self.locator.definition(variable)),
+                    );
                 }
             }
         } else if diagnostic.severity != Severity::Remark {
@@ -155,7 +179,9 @@ impl Explainer<'_> {
             if given("-w") || given(&format!("-Wno-{group}")) {
                 return None;
             }
-            if given(&format!("-Werror={group}")) || (given("-Werror") && !given(&format!("-Wno-error={group}"))) {
+            if given(&format!("-Werror={group}"))
+                || (given("-Werror") && !given(&format!("-Wno-error={group}")))
+            {
                 diagnostic.severity = Severity::Error;
             }
         }

@@ -17,7 +17,9 @@ pub fn normalize(module: &Module<'_>) {
 
 /// Drops `__hip_cuid_*`, which only ties a module to a host object, and collides between modules.
 pub fn drop_unit_marker(module: &Module<'_>) {
-    for marker in module.variables().filter(|variable| variable.name().starts_with("__hip_cuid_") && !variable.is_declaration()) {
+    let is_marker =
+        |variable: &Value<'_>| variable.name().starts_with("__hip_cuid_") && !variable.is_declaration();
+    for marker in module.variables().filter(is_marker).collect::<Vec<_>>() {
         let list = module.symbol("llvm.compiler.used");
         if marker.referrers().iter().all(|referrer| Some(*referrer) == list) {
             module.remove_from_used_list(marker);
@@ -28,7 +30,8 @@ pub fn drop_unit_marker(module: &Module<'_>) {
 
 /// Internalises what neither the host nor `keep` needs. Returns whether a function that is still called became local.
 pub fn close(module: &Module<'_>, keep: &dyn Fn(Value<'_>) -> bool) -> bool {
-    let marked_used: HashSet<_> = ["llvm.used", "llvm.compiler.used"].iter().flat_map(|list| module.used_list(list)).collect();
+    let marked_used: HashSet<_> =
+        ["llvm.used", "llvm.compiler.used"].iter().flat_map(|list| module.used_list(list)).collect();
     // Without kernels the functions are the whole point.
     let has_kernels = module.defined_functions().any(Value::is_kernel);
     let mut changed = false;
@@ -57,7 +60,9 @@ pub fn pin(symbol: Value<'_>) {
 
 /// Makes the object say what its functions need, so that the linker can cover calls from other objects.
 pub fn record_needs(module: &Module<'_>, wave_size: WaveSize) {
-    let is_shared = |function: &Value<'_>| !function.is_kernel() && !function.is_local() && !function.name().starts_with("llvm.");
+    let is_shared = |function: &Value<'_>| {
+        !function.is_kernel() && !function.is_local() && !function.name().starts_with("llvm.")
+    };
     let callees = || module.defined_functions().flat_map(Value::instructions).filter_map(Value::callee);
     let calls_pointers = callees().any(|callee| !callee.is_global() && !callee.is_inline_assembly());
     if calls_pointers || module.functions().any(|function| is_shared(&function)) {

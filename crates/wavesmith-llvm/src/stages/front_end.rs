@@ -20,7 +20,12 @@ pub struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    pub fn compile<'c>(self, context: &'c Context, positions: &mut Vec<Option<Place>>, report: &Report) -> Step<Module<'c>> {
+    pub fn compile<'c>(
+        self,
+        context: &'c Context,
+        positions: &mut Vec<Option<Place>>,
+        report: &Report,
+    ) -> Step<Module<'c>> {
         let command_line = self.command_line("compiling", &[], report)?;
         context.compile(&command_line, self.files, report, positions).ok_or(Failed)
     }
@@ -29,14 +34,21 @@ impl Unit<'_> {
     pub fn compile_with_lines(self, context: &Context) -> Option<Module<'_>> {
         let silence = Report::default();
         let extra = ["-debug-info-kind=limited", "-dwarf-version=5", "-w"].map(String::from);
-        context.compile(&self.command_line("compiling", &extra, &silence).ok()?, self.files, &silence, &mut Vec::new())
+        context.compile(
+            &self.command_line("compiling", &extra, &silence).ok()?,
+            self.files,
+            &silence,
+            &mut Vec::new(),
+        )
     }
 
     pub fn preprocess(self, report: &Report) -> Step<Vec<u8>> {
         let command_line = self.command_line("preprocessing", &[], report)?;
         let (succeeded, text) = ffi::collect(|out| {
             let (mut answer, mut forward) = (self.files.answerer(), report.forwarder());
-            SliceList::with(&command_line, |cc1| ffi::wavesmith_preprocess(cc1, Callback::new(&mut answer), Callback::new(&mut forward), out))
+            SliceList::with(&command_line, |cc1| {
+                ffi::wavesmith_preprocess(cc1, Callback::new(&mut answer), Callback::new(&mut forward), out)
+            })
         });
         let lines = text.split_inclusive(|byte| *byte == b'\n').flat_map(|line| match str::from_utf8(line) {
             Ok(marker) if marker.starts_with('#') => files::hide_roots(marker).into_bytes(),
@@ -49,9 +61,14 @@ impl Unit<'_> {
         progress::begin(activity, &self.source.name);
         let text = read_text(self.source, report)?;
         let mut extra = extra.to_vec();
-        if self.source.language == Language::Hip && self.invocation.has("-fgpu-rdc") && self.invocation.last_joined("-cuid=").is_none() {
+        if self.source.language == Language::Hip
+            && self.invocation.has("-fgpu-rdc")
+            && self.invocation.last_joined("-cuid=").is_none()
+        {
             // Tells this unit's static variables and kernels from those of the same name in others.
-            let identity = blake3::hash(&[self.source.name.as_bytes(), &text, self.invocation.macros.concat().as_bytes()].concat());
+            let identity = blake3::hash(
+                &[self.source.name.as_bytes(), &text, self.invocation.macros.concat().as_bytes()].concat(),
+            );
             extra.push(format!("-cuid={}", &identity.to_hex()[..16]));
         }
         Ok(self.invocation.for_input(&self.files.enter(self.source, &text), &extra))
@@ -62,7 +79,9 @@ impl Unit<'_> {
 pub fn read_text(source: &Source, report: &Report) -> Step<Vec<u8>> {
     let text = encoding::clean_source(&source.bytes);
     if text.iter().take(256).filter(|byte| **byte == 0).count() > 4 {
-        return Err(report.fail(Diagnostic::error("this is a binary file, not source text").at(Place::file(&source.name))));
+        return Err(report.fail(
+            Diagnostic::error("this is a binary file, not source text").at(Place::file(&source.name)),
+        ));
     }
     Ok(text)
 }

@@ -3,11 +3,26 @@
 use crate::ir::{Machine, Module, PassOptions};
 
 const NOT_USED: &[&str] = &[
-    "amdgpu-no-cluster-id-x", "amdgpu-no-cluster-id-y", "amdgpu-no-cluster-id-z", "amdgpu-no-completion-action",
-    "amdgpu-no-default-queue", "amdgpu-no-dispatch-id", "amdgpu-no-dispatch-ptr", "amdgpu-no-flat-scratch-init",
-    "amdgpu-no-heap-ptr", "amdgpu-no-hostcall-ptr", "amdgpu-no-implicitarg-ptr", "amdgpu-no-lds-kernel-id",
-    "amdgpu-no-multigrid-sync-arg", "amdgpu-no-queue-ptr", "amdgpu-no-workgroup-id-x", "amdgpu-no-workgroup-id-y",
-    "amdgpu-no-workgroup-id-z", "amdgpu-no-workitem-id-x", "amdgpu-no-workitem-id-y", "amdgpu-no-workitem-id-z",
+    "amdgpu-no-cluster-id-x",
+    "amdgpu-no-cluster-id-y",
+    "amdgpu-no-cluster-id-z",
+    "amdgpu-no-completion-action",
+    "amdgpu-no-default-queue",
+    "amdgpu-no-dispatch-id",
+    "amdgpu-no-dispatch-ptr",
+    "amdgpu-no-flat-scratch-init",
+    "amdgpu-no-heap-ptr",
+    "amdgpu-no-hostcall-ptr",
+    "amdgpu-no-implicitarg-ptr",
+    "amdgpu-no-lds-kernel-id",
+    "amdgpu-no-multigrid-sync-arg",
+    "amdgpu-no-queue-ptr",
+    "amdgpu-no-workgroup-id-x",
+    "amdgpu-no-workgroup-id-y",
+    "amdgpu-no-workgroup-id-z",
+    "amdgpu-no-workitem-id-x",
+    "amdgpu-no-workitem-id-y",
+    "amdgpu-no-workitem-id-z",
 ];
 
 /// Marks a kernel of a language that has no device-side enqueue.
@@ -15,8 +30,13 @@ const NEVER_ENQUEUES: &str = "wavesmith-never-enqueues";
 
 /// Marks the kernels of a module that Clang made from HIP, before linking mixes them with others.
 pub fn mark_hip_kernels(module: &Module<'_>) {
-    if module.has_flag("amdgpu_printf_kind") && !module.defined_functions().any(|function| function.attribute(NEVER_ENQUEUES).is_some()) {
-        module.defined_functions().filter(|function| function.is_kernel()).for_each(|kernel| kernel.set_attribute(NEVER_ENQUEUES, ""));
+    if module.has_flag("amdgpu_printf_kind")
+        && !module.defined_functions().any(|function| function.attribute(NEVER_ENQUEUES).is_some())
+    {
+        module
+            .defined_functions()
+            .filter(|function| function.is_kernel())
+            .for_each(|kernel| kernel.set_attribute(NEVER_ENQUEUES, ""));
     }
 }
 
@@ -38,7 +58,8 @@ pub fn forget(module: &Module<'_>) {
 
 /// Infers what each function uses. The optimiser does the same, but not at -O0 and not for `optnone` functions.
 pub fn infer(module: &Module<'_>, machine: &Machine) {
-    let unoptimized: Vec<_> = module.defined_functions().filter(|function| function.has_keyword("optnone")).collect();
+    let unoptimized: Vec<_> =
+        module.defined_functions().filter(|function| function.has_keyword("optnone")).collect();
     unoptimized.iter().for_each(|function| function.set_keyword("optnone", false));
     machine.run(module, "amdgpu-attributor", PassOptions::default());
     unoptimized.iter().for_each(|function| function.set_keyword("optnone", true));

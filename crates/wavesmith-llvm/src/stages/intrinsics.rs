@@ -22,7 +22,8 @@ fn operation(intrinsic: &str) -> Option<(&str, Support)> {
         "powi" => ("pown", Support::Approximate),
         name @ ("sin" | "cos" | "sincos" | "pow") => (name, Support::Approximate),
         name @ ("exp" | "exp2" | "exp10" | "log" | "log2" | "log10") => (name, Support::Accurate),
-        name @ ("tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh" | "sincospi" | "modf") => (name, Support::Missing),
+        name @ ("tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh" | "sincospi"
+        | "modf") => (name, Support::Missing),
         _ => return None,
     })
 }
@@ -67,7 +68,9 @@ fn replace<'m>(module: &'m Module<'_>, call: Value<'m>, name: &str) {
     let shape = arguments[0].ty();
     let (suffix, working) = match shape.scalar().kind() {
         LLVMTypeKind::LLVMHalfTypeKind => ("f16", shape.scalar()),
-        LLVMTypeKind::LLVMFloatTypeKind | LLVMTypeKind::LLVMBFloatTypeKind => ("f32", Type::float(module.context)),
+        LLVMTypeKind::LLVMFloatTypeKind | LLVMTypeKind::LLVMBFloatTypeKind => {
+            ("f32", Type::float(module.context))
+        }
         LLVMTypeKind::LLVMDoubleTypeKind => ("f64", shape.scalar()),
         _ => return,
     };
@@ -77,15 +80,23 @@ fn replace<'m>(module: &'m Module<'_>, call: Value<'m>, name: &str) {
     let (mut firsts, mut seconds) = (Vec::new(), Vec::new());
     for lane in 0..shape.lanes().unwrap_or(1) {
         let convert = |argument: &Value<'m>| {
-            let to = if argument.ty().scalar().is_integer() { Type::integer(module.context, 32) } else { working };
+            let to =
+                if argument.ty().scalar().is_integer() { Type::integer(module.context, 32) } else { working };
             builder.resize(builder.lane(*argument, lane), to)
         };
         let operands: Vec<_> = arguments.iter().map(convert).chain(second_slot).collect();
-        let function = module.declare(&format!("__ocml_{name}_{suffix}"), Type::function(working, operands.iter().map(|operand| operand.ty())));
+        let function = module.declare(
+            &format!("__ocml_{name}_{suffix}"),
+            Type::function(working, operands.iter().map(|operand| operand.ty())),
+        );
         firsts.push(builder.resize(builder.call(function, working, &operands), shape.scalar()));
         seconds.extend(second_slot.map(|slot| builder.resize(builder.load(working, slot), shape.scalar())));
     }
     let first = builder.gather(shape, firsts);
-    call.replace_with(if second_slot.is_some() { builder.gather(call.ty(), [first, builder.gather(shape, seconds)]) } else { first });
+    call.replace_with(if second_slot.is_some() {
+        builder.gather(call.ty(), [first, builder.gather(shape, seconds)])
+    } else {
+        first
+    });
     call.erase();
 }

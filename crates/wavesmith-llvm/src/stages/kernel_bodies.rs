@@ -11,8 +11,12 @@ pub fn is_body(function: Value<'_>) -> bool {
 
 /// With `defer`, the copy that stays as an export is not optimised until a later job finds a use for it.
 pub fn inline(module: &Module<'_>, defer: bool) {
-    let lds_users: Vec<_> =
-        module.variables().filter(|variable| variable.is_in_lds()).flat_map(Value::referrers).map(Value::owner).collect();
+    let lds_users: Vec<_> = module
+        .variables()
+        .filter(|variable| variable.is_in_lds())
+        .flat_map(Value::referrers)
+        .map(Value::owner)
+        .collect();
     for body in module.defined_functions().filter(|function| is_body(*function)) {
         for call in body.calls().into_iter().filter(|call| call.owner() != body) {
             call.inline_call();

@@ -30,20 +30,27 @@ impl LibraryLink<'_> {
     /// Returns whether anything was linked.
     pub fn resolve(&mut self, module: &Module<'_>, report: &Report) -> Step<bool> {
         progress::begin("linking the device library", "");
-        let own: HashSet<String> = module.symbols().filter(|symbol| !symbol.is_declaration()).map(|symbol| symbol.name().into()).collect();
+        let own: HashSet<String> = module
+            .symbols()
+            .filter(|symbol| !symbol.is_declaration())
+            .map(|symbol| symbol.name().into())
+            .collect();
         let mut uses_hostcall = false;
         let mut linked = false;
         let mut settled = HashSet::new();
         // The library may call a user's replacement that nothing else does, which may need more of the library.
         loop {
-            let needed: Vec<_> = self.needed(module).into_iter().filter(|name| settled.insert(name.clone())).collect();
+            let needed: Vec<_> =
+                self.needed(module).into_iter().filter(|name| settled.insert(name.clone())).collect();
             if needed.is_empty() {
                 break;
             }
             uses_hostcall |= self.link(module, &needed, &own, report)?;
             linked = true;
         }
-        for symbol in module.symbols().filter(|symbol| !symbol.is_declaration() && !own.contains(symbol.name())) {
+        for symbol in
+            module.symbols().filter(|symbol| !symbol.is_declaration() && !own.contains(symbol.name()))
+        {
             let is_state = symbol.is_variable() && !symbol.is_constant_variable() && !symbol.is_in_lds();
             if self.wanted.iter().any(|name| name == symbol.name()) {
                 symbol.set_linkage(Linkage::LLVMWeakODRLinkage);
@@ -53,7 +60,9 @@ impl LibraryLink<'_> {
         }
         self.recipe.controls.define_in(module);
         if uses_hostcall && self.platform.version == CodeObjectVersion::V4 && printf::has_formats(module) {
-            let error = Diagnostic::error("code object version 4 has one argument for both the printf buffer and hostcall, which assert and malloc use");
+            let error = Diagnostic::error(
+                "code object version 4 has one argument for both the printf buffer and hostcall, which assert and malloc use",
+            );
             return Err(report.fail(error.with_note("use code object version 5, or hostcall printf")));
         }
         Ok(linked)
@@ -63,34 +72,69 @@ impl LibraryLink<'_> {
         let shelf = &self.library.shelf;
         // In a closed program, a replacement for a library function stays only in case the library calls it.
         let is_spare = |function: Value<'_>| {
-            self.closed && function.is_function() && !function.is_kernel() && shelf.has(function.name()) && !function.is_used()
+            self.closed
+                && function.is_function()
+                && !function.is_kernel()
+                && shelf.has(function.name())
+                && !function.is_used()
                 && !self.wanted.iter().any(|name| name == function.name())
         };
-        let is_live = |symbol: &Value<'_>| symbol.referrers().into_iter().any(|referrer| !is_spare(referrer.owner()));
-        let used = module.symbols().filter(|symbol| symbol.is_declaration() && shelf.has(symbol.name())).filter(is_live);
-        let wanted = self.wanted.iter().map(String::as_str).filter(|name| shelf.has(name) && !module.exports(name));
+        let is_live =
+            |symbol: &Value<'_>| symbol.referrers().into_iter().any(|referrer| !is_spare(referrer.owner()));
+        let used = module
+            .symbols()
+            .filter(|symbol| symbol.is_declaration() && shelf.has(symbol.name()))
+            .filter(is_live);
+        let wanted =
+            self.wanted.iter().map(String::as_str).filter(|name| shelf.has(name) && !module.exports(name));
         let names = used.map(Value::name).chain(wanted);
-        names.filter(|name| !is_dropped(shelf, self.dropped, name) && !self.provided.contains(name)).map(String::from).collect()
+        names
+            .filter(|name| !is_dropped(shelf, self.dropped, name) && !self.provided.contains(name))
+            .map(String::from)
+            .collect()
     }
 
     /// Returns whether what it linked uses hostcall.
-    fn link(&mut self, module: &Module<'_>, needed: &[String], own: &HashSet<String>, report: &Report) -> Step<bool> {
+    fn link(
+        &mut self,
+        module: &Module<'_>,
+        needed: &[String],
+        own: &HashSet<String>,
+        report: &Report,
+    ) -> Step<bool> {
         let is_withheld = |shelf: &Shelf, name: &str| {
-            (own.contains(name) && module.exports(name)) || self.provided.contains(name) || is_dropped(shelf, self.dropped, name)
+            (own.contains(name) && module.exports(name))
+                || self.provided.contains(name)
+                || is_dropped(shelf, self.dropped, name)
         };
         let (mut parts, mut uses_hostcall) = (Vec::new(), false);
         for name in needed {
-            let unreadable = |reason| report.fail(Diagnostic::error(format!("cannot take '{}' from the device library: {reason}", demangle(name))));
-            let processor = self.platform.target.map(|target| target.processor()).filter(|processor| !self.library.shelf.supports(*processor));
+            let unreadable = |reason| {
+                report.fail(Diagnostic::error(format!(
+                    "cannot take '{}' from the device library: {reason}",
+                    demangle(name)
+                )))
+            };
+            let processor = self
+                .platform
+                .target
+                .map(|target| target.processor())
+                .filter(|processor| !self.library.shelf.supports(*processor));
             let too_new = |processor| {
-                let error = Diagnostic::error(format!("'{}' needs ROCm's device libraries, which are older than {processor}", demangle(name)));
+                let error = Diagnostic::error(format!(
+                    "'{}' needs ROCm's device libraries, which are older than {processor}",
+                    demangle(name)
+                ));
                 report.fail(error.with_note("name a newer ROCm's with --device-libs"))
             };
             if let Some(processor) = processor.filter(|_| self.library.shelf.is_rocms(name)) {
                 return Err(too_new(processor));
             }
-            let prepared = self.library.prepare(name, self.recipe, self.machine, &is_withheld).map_err(unreadable)?;
-            if let Some(processor) = processor.filter(|_| prepared.reaches.iter().any(|(name, taken)| *taken && self.library.shelf.is_rocms(name))) {
+            let prepared =
+                self.library.prepare(name, self.recipe, self.machine, &is_withheld).map_err(unreadable)?;
+            if let Some(processor) = processor.filter(|_| {
+                prepared.reaches.iter().any(|(name, taken)| *taken && self.library.shelf.is_rocms(name))
+            }) {
                 return Err(too_new(processor));
             }
             uses_hostcall |= prepared.reaches.contains_key("__ockl_hostcall_internal");

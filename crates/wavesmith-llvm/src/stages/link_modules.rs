@@ -26,10 +26,16 @@ pub fn link<'c>(context: &'c Context, modules: Vec<(&str, Module<'c>)>, report: 
 fn refuse_duplicates(modules: &[(&str, Module<'_>)], report: &Report) -> Step {
     let mut owners = HashMap::new();
     for (name, module) in modules {
-        for symbol in module.symbols().filter(|symbol| !symbol.is_declaration() && symbol.linkage() == Linkage::LLVMExternalLinkage) {
+        for symbol in module
+            .symbols()
+            .filter(|symbol| !symbol.is_declaration() && symbol.linkage() == Linkage::LLVMExternalLinkage)
+        {
             if let Some(first) = owners.insert(symbol.name(), name) {
                 // A kernel and its body demangle alike, and are then said once.
-                report.add(Diagnostic::error(format!("'{}' is defined in both '{first}' and '{name}'", demangle(symbol.name()))));
+                report.add(Diagnostic::error(format!(
+                    "'{}' is defined in both '{first}' and '{name}'",
+                    demangle(symbol.name())
+                )));
             }
         }
     }

@@ -29,20 +29,33 @@ pub fn refuse_colliding_formats(modules: &[(&str, Module<'_>)], report: &Report)
     let mut lowered = modules.iter().filter(|(_, module)| has_numbered_formats(module));
     let (Some((first, _)), Some((second, _))) = (lowered.next(), lowered.next()) else { return Ok(()) };
     let error = Diagnostic::error(format!("the printf format ids of '{first}' and '{second}' collide"));
-    Err(report.fail(error.with_note("both have had printf lowered; build them together from source, or from Wavesmith's bitcode")))
+    Err(report.fail(error.with_note(
+        "both have had printf lowered; build them together from source, or from Wavesmith's bitcode",
+    )))
 }
 
 /// Turns OpenCL's calls into writes to the printf buffer, which need the library.
 pub fn lower(module: &Module<'_>, machine: &Machine, optimize: bool, report: &Report) -> Step {
-    let Some(printf) = module.symbol("printf").filter(|printf| printf.is_function() && printf.is_declaration()) else { return Ok(()) };
-    let in_constant_space = |call: &crate::ir::Value<'_>| call.arguments().first().is_some_and(|format| format.ty().address_space() == Some(CONSTANT_SPACE));
+    let Some(printf) =
+        module.symbol("printf").filter(|printf| printf.is_function() && printf.is_declaration())
+    else {
+        return Ok(());
+    };
+    let in_constant_space = |call: &crate::ir::Value<'_>| {
+        call.arguments().first().is_some_and(|format| format.ty().address_space() == Some(CONSTANT_SPACE))
+    };
     let (opencl, others): (Vec<_>, Vec<_>) = printf.calls().into_iter().partition(in_constant_space);
     if opencl.is_empty() {
         return Ok(());
     }
     if has_formats(module) {
-        let other = if has_numbered_formats(module) { "printf that another compiler has lowered" } else { "HIP's buffered printf" };
-        return Err(report.fail(Diagnostic::error(format!("OpenCL's printf cannot share a code object with {other}"))));
+        let other = if has_numbered_formats(module) {
+            "printf that another compiler has lowered"
+        } else {
+            "HIP's buffered printf"
+        };
+        return Err(report
+            .fail(Diagnostic::error(format!("OpenCL's printf cannot share a code object with {other}"))));
     }
     // C's printf is the library's, so it steps aside while the pass runs.
     const ASIDE: &str = "wavesmith.printf";
@@ -66,10 +79,18 @@ pub fn drop_repeated_formats(module: &Module<'_>) {
 
 /// Clang hands hostcall a `_Float16` as it is, where a 64-bit word is due. C's rule is to pass a double.
 pub fn widen_half_arguments(module: &Module<'_>) {
-    let Some(append) = module.symbol("__ockl_printf_append_args").filter(|append| append.is_function()) else { return };
+    let Some(append) = module.symbol("__ockl_printf_append_args").filter(|append| append.is_function())
+    else {
+        return;
+    };
     for call in append.calls() {
         for (at, argument) in (0..).zip(call.arguments()) {
-            if matches!(argument.ty().kind(), LLVMTypeKind::LLVMHalfTypeKind | LLVMTypeKind::LLVMBFloatTypeKind | LLVMTypeKind::LLVMFloatTypeKind) {
+            if matches!(
+                argument.ty().kind(),
+                LLVMTypeKind::LLVMHalfTypeKind
+                    | LLVMTypeKind::LLVMBFloatTypeKind
+                    | LLVMTypeKind::LLVMFloatTypeKind
+            ) {
                 let builder = Builder::before(call);
                 let double = builder.resize(argument, Type::double(module.context));
                 call.set_operand(at, builder.reinterpret(double, Type::integer(module.context, 64)));

@@ -15,11 +15,21 @@ use wavesmith_target::{CodeObjectVersion, Processor, Setting, TRIPLE, Target, Wa
 
 pub const VERSION_FLAG: &str = "amdhsa_code_object_version";
 
-pub fn read<'c>(context: &'c Context, source: &Source, claims: &mut Claims, report: &Report) -> Step<Module<'c>> {
+pub fn read<'c>(
+    context: &'c Context,
+    source: &Source,
+    claims: &mut Claims,
+    report: &Report,
+) -> Step<Module<'c>> {
     progress::begin("reading", &source.name);
     let refuse = |message: String| report.fail(Diagnostic::error(message).at(Place::file(&source.name)));
     let module = if source.bytes.starts_with(b"BC\xc0\xde") || source.bytes.starts_with(b"\xde\xc0\x17\x0b") {
-        let damaged = |reason| refuse(format!("this bitcode ({} bytes) is cut short, damaged or too new: {reason}", source.bytes.len()));
+        let damaged = |reason| {
+            refuse(format!(
+                "this bitcode ({} bytes) is cut short, damaged or too new: {reason}",
+                source.bytes.len()
+            ))
+        };
         context.read_bitcode(&source.bytes).map_err(damaged)?
     } else {
         context.read_text(&source.name, &encoding::clean_source(&source.bytes), report).ok_or(Failed)?
@@ -37,7 +47,9 @@ pub fn read<'c>(context: &'c Context, source: &Source, claims: &mut Claims, repo
 
 fn modernize(module: &Module<'_>) {
     let replacement = |convention: u32| match convention {
-        old if old == LLVMCallConv::LLVMSPIRKERNELCallConv as u32 => LLVMCallConv::LLVMAMDGPUKERNELCallConv as u32,
+        old if old == LLVMCallConv::LLVMSPIRKERNELCallConv as u32 => {
+            LLVMCallConv::LLVMAMDGPUKERNELCallConv as u32
+        }
         old if old == LLVMCallConv::LLVMSPIRFUNCCallConv as u32 => LLVMCallConv::LLVMCCallConv as u32,
         current => current,
     };
@@ -46,7 +58,9 @@ fn modernize(module: &Module<'_>) {
         for instruction in function.instructions() {
             if instruction.callee().is_some() {
                 instruction.set_convention(replacement(instruction.convention()));
-            } else if instruction.opcode() == Opcode::LLVMAlloca && instruction.ty().address_space() == Some(0) {
+            } else if instruction.opcode() == Opcode::LLVMAlloca
+                && instruction.ty().address_space() == Some(0)
+            {
                 // Producers that know nothing of address spaces put the stack in the flat one.
                 let moved = Builder::before(instruction).repeat_alloca();
                 for marker in instruction.referrers() {
@@ -64,7 +78,8 @@ fn modernize(module: &Module<'_>) {
 fn verify(module: &Module<'_>, name: &str, report: &Report) -> Step {
     for problem in module.problems() {
         let mut lines = problem.diagnostic.message.lines().map(str::trim);
-        let within = problem.function.map(|function| format!(" in '{}'", demangle(&function))).unwrap_or_default();
+        let within =
+            problem.function.map(|function| format!(" in '{}'", demangle(&function))).unwrap_or_default();
         let error = Diagnostic::error(format!("invalid IR{within}: {}", lines.next().unwrap_or_default()));
         report.add(lines.take(4).fold(error.at(Place::file(name)), Diagnostic::with_note));
     }
@@ -76,10 +91,16 @@ fn claim(module: &Module<'_>, name: &str, claims: &mut Claims, report: &Report) 
     let refuse = |message: String| report.fail(Diagnostic::error(message).at(Place::file(name)));
     let by = format!("'{name}'");
     if let Some(flag) = module.integer_flag(VERSION_FLAG) {
-        claims.version((flag / 100).to_string().parse::<CodeObjectVersion>().map_err(refuse)?, &by, report)?;
+        claims.version(
+            (flag / 100).to_string().parse::<CodeObjectVersion>().map_err(refuse)?,
+            &by,
+            report,
+        )?;
     }
     let read = |function: crate::ir::Value<'_>, key| function.attribute(key).unwrap_or_default().to_owned();
-    let kinds = module.defined_functions().map(|function| (read(function, attributes::PROCESSOR), read(function, attributes::FEATURES)));
+    let kinds = module
+        .defined_functions()
+        .map(|function| (read(function, attributes::PROCESSOR), read(function, attributes::FEATURES)));
     for (processor, features) in kinds.collect::<BTreeSet<_>>() {
         let setting = |name: &str| match features.split(',').rfind(|feature| feature.get(1..) == Some(name)) {
             Some(feature) if feature.starts_with('+') => Setting::On,

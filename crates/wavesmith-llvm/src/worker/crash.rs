@@ -44,7 +44,9 @@ extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, _: *mut libc::c_v
     // SAFETY: the kernel fills the address for faults, and zeroes it otherwise.
     let depth = STACK_TOP.get().wrapping_sub(unsafe { info.si_addr() } as usize);
     let reason = match signal {
-        libc::SIGSEGV if depth < super::STACK_SIZE + (1 << 20) => "it ran out of stack; the code is nested too deeply",
+        libc::SIGSEGV if depth < super::STACK_SIZE + (1 << 20) => {
+            "it ran out of stack; the code is nested too deeply"
+        }
         libc::SIGSEGV => "it crashed (SIGSEGV)",
         libc::SIGBUS => "it crashed (SIGBUS)",
         libc::SIGILL => "it crashed (SIGILL)",

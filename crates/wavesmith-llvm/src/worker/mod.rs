@@ -25,8 +25,12 @@ const MEMORY_LIMIT: u64 = 128 << 20;
 /// Serves the caller that started this process, and never returns. `arguments` are those after the worker subcommand.
 pub fn serve(arguments: &[String]) -> ! {
     let result = match arguments {
-        [protocol, idle_ms] if protocol == PROTOCOL => start(Duration::from_millis(idle_ms.parse().unwrap_or(0))),
-        _ => Err(io::Error::other(format!("this worker is from another version of Wavesmith ({PROTOCOL}) than its caller"))),
+        [protocol, idle_ms] if protocol == PROTOCOL => {
+            start(Duration::from_millis(idle_ms.parse().unwrap_or(0)))
+        }
+        _ => Err(io::Error::other(format!(
+            "this worker is from another version of Wavesmith ({PROTOCOL}) than its caller"
+        ))),
     };
     if let Err(error) = result {
         let _ = writeln!(io::stderr(), "{error}");

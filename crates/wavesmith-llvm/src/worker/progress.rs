@@ -16,7 +16,10 @@ static PAGE: OnceLock<&'static [AtomicU8; SIZE]> = OnceLock::new();
 
 pub fn attach(file: BorrowedFd<'_>) -> io::Result<()> {
     // SAFETY: a new shared mapping of a file that the caller made `SIZE` long, which is never unmapped.
-    let page = unsafe { &*mmap(std::ptr::null_mut(), SIZE, ProtFlags::READ | ProtFlags::WRITE, MapFlags::SHARED, file, 0)?.cast() };
+    let page = unsafe {
+        &*mmap(std::ptr::null_mut(), SIZE, ProtFlags::READ | ProtFlags::WRITE, MapFlags::SHARED, file, 0)?
+            .cast()
+    };
     let _ = PAGE.set(page);
     Ok(())
 }

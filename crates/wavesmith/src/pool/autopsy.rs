@@ -27,21 +27,30 @@ pub fn explain(cause: Cause, remains: &Remains, request: &Request) -> Diagnostic
     let field = |field: Field| field.read(&remains.page).filter(|_| remains.began);
     #[allow(unreachable_patterns)]
     let (gpu, only_input) = match request {
-        Request::Compile(job) => (job.target, job.sources.first().filter(|_| job.sources.len() == 1).map(|source| source.name.clone())),
+        Request::Compile(job) => (
+            job.target,
+            job.sources.first().filter(|_| job.sources.len() == 1).map(|source| source.name.clone()),
+        ),
         _ => (None, None),
     };
     let function = field(Field::Function).map(|name| format!("'{}'", demangle(&name)));
     let activity = field(Field::Activity).unwrap_or_else(|| "starting".into());
-    let doing = function.as_ref().map_or_else(|| activity.clone(), |function| format!("{activity} (function {function})"));
+    let doing = function
+        .as_ref()
+        .map_or_else(|| activity.clone(), |function| format!("{activity} (function {function})"));
     let reason = field(Field::Reason);
 
     let mut error = match (cause, reason.as_deref().and_then(unselectable_operation)) {
         (Cause::Cancelled, _) => return Diagnostic::error(CANCELLED),
-        (Cause::TimedOut(limit), _) => Diagnostic::error(format!("the compiler was stopped after {limit:?}, while {doing}")),
+        (Cause::TimedOut(limit), _) => {
+            Diagnostic::error(format!("the compiler was stopped after {limit:?}, while {doing}"))
+        }
         (Cause::Died, Some(operation)) => {
             let gpu = gpu.map_or("this GPU", |target| target.processor().name());
             let user = function.unwrap_or_else(|| "the code".into());
-            Diagnostic::error(format!("{user} uses the operation '{operation}', for which LLVM has no instruction on {gpu}"))
+            Diagnostic::error(format!(
+                "{user} uses the operation '{operation}', for which LLVM has no instruction on {gpu}"
+            ))
         }
         (Cause::Died, None) => {
             let reason = reason.unwrap_or_else(|| match remains.status.and_then(|status| status.signal()) {
@@ -49,10 +58,16 @@ pub fn explain(cause: Cause, remains: &Remains, request: &Request) -> Diagnostic
                 Some(signal) => format!("it was ended by signal {signal}"),
                 None => "it ended without a result".into(),
             });
-            Diagnostic::error(format!("the compiler failed while {doing}: {}", reason.lines().next().unwrap_or_default()))
+            Diagnostic::error(format!(
+                "the compiler failed while {doing}: {}",
+                reason.lines().next().unwrap_or_default()
+            ))
         }
     };
-    error.notes.extend(field(Field::FirstError).map(|earlier| Diagnostic::note(format!("before that, LLVM reported: {earlier}"))));
+    error.notes.extend(
+        field(Field::FirstError)
+            .map(|earlier| Diagnostic::note(format!("before that, LLVM reported: {earlier}"))),
+    );
     error.notes.extend(remains.printed.clone());
     error.at(field(Field::Input).or(only_input).map(Place::file))
 }

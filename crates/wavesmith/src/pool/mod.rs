@@ -32,8 +32,12 @@ pub struct PoolSettings {
 }
 
 impl PoolSettings {
-    pub const DEFAULT: Self =
-        Self { executables: Vec::new(), max_workers: None, timeout: Duration::from_secs(600), idle_timeout: Duration::from_secs(60) };
+    pub const DEFAULT: Self = Self {
+        executables: Vec::new(),
+        max_workers: None,
+        timeout: Duration::from_secs(600),
+        idle_timeout: Duration::from_secs(60),
+    };
 }
 
 pub struct Answer {
@@ -88,7 +92,8 @@ impl Pool {
     }
 
     pub fn ask(&self, request: &Request, cancel: Option<&AtomicBool>) -> Result<Answer, Box<Diagnostic>> {
-        let frame = encode_frame(request).map_err(|error| Diagnostic::error(format!("cannot encode the job: {error}")))?;
+        let frame = encode_frame(request)
+            .map_err(|error| Diagnostic::error(format!("cannot encode the job: {error}")))?;
         let mut seat = self.take_seat(cancel).ok_or_else(|| Diagnostic::error(autopsy::CANCELLED))?;
         let mut starts = 0;
         loop {
@@ -107,7 +112,9 @@ impl Pool {
                 }
                 // It ended while idle, so the job is not to blame.
                 Err(Cause::Died) if !worker.began_request() && starts < MOST_STARTS => {}
-                Err(cause) => return Err(Box::new(autopsy::explain(cause, &worker.into_remains(cause), request))),
+                Err(cause) => {
+                    return Err(Box::new(autopsy::explain(cause, &worker.into_remains(cause), request)));
+                }
             }
         }
     }
@@ -122,7 +129,10 @@ impl Pool {
             }
             // Counting the cores reads files, which a lone caller need not wait for.
             let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-            if seats.taken == 0 || seats.taken < *seats.limit.get_or_insert_with(|| self.settings.max_workers.unwrap_or_else(cores)) {
+            if seats.taken == 0
+                || seats.taken
+                    < *seats.limit.get_or_insert_with(|| self.settings.max_workers.unwrap_or_else(cores))
+            {
                 seats.taken += 1;
                 return Some(Seat { state, worker: seats.idle.pop() });
             }
@@ -132,17 +142,28 @@ impl Pool {
 
     fn start(&self) -> Result<Worker, Box<Diagnostic>> {
         let path = self.executable()?;
-        let cannot_start = |error| Box::new(Diagnostic::error(format!("cannot start the worker {}: {error}", path.display())));
+        let cannot_start = |error| {
+            Box::new(Diagnostic::error(format!("cannot start the worker {}: {error}", path.display())))
+        };
         Worker::start(&path, self.settings.idle_timeout).map_err(cannot_start)
     }
 
     pub fn executable(&self) -> Result<PathBuf, Box<Diagnostic>> {
-        let candidates = if self.settings.executables.is_empty() { default_executables() } else { self.settings.executables.clone() };
-        let found = candidates.iter().find(|path| path.is_file()).and_then(|path| std::path::absolute(path).ok());
+        let candidates = if self.settings.executables.is_empty() {
+            default_executables()
+        } else {
+            self.settings.executables.clone()
+        };
+        let found =
+            candidates.iter().find(|path| path.is_file()).and_then(|path| std::path::absolute(path).ok());
         found.ok_or_else(|| {
             let places: Vec<_> = candidates.iter().map(|path| path.display().to_string()).collect();
             let error = Diagnostic::error("cannot find the `wavesmith` executable, which does the compiling");
-            Box::new(error.with_note(format!("looked for {}", places.join(", "))).with_note("install it, or set WAVESMITH_WORKER to its path"))
+            Box::new(
+                error
+                    .with_note(format!("looked for {}", places.join(", ")))
+                    .with_note("install it, or set WAVESMITH_WORKER to its path"),
+            )
         })
     }
 }

@@ -59,12 +59,17 @@ impl Worker {
         // A host may have closed its standard streams, and must not find these in their place.
         let copy = |descriptor: &dyn AsFd| fcntl_dupfd_cloexec(descriptor, 3);
         let memory_file = |name| io::Result::Ok(File::from(copy(&memfd_create(name, MemfdFlags::CLOEXEC)?)?));
-        let (socket, theirs) = UnixStream::pair().and_then(|(ours, theirs)| Ok((copy(&ours)?, copy(&theirs)?)))?;
+        let (socket, theirs) =
+            UnixStream::pair().and_then(|(ours, theirs)| Ok((copy(&ours)?, copy(&theirs)?)))?;
         let (progress, log) = (memory_file("wavesmith-progress")?, memory_file("wavesmith-log")?);
         progress.set_len(progress::SIZE as u64)?;
         fcntl_setfl(&log, OFlags::APPEND)?;
         let child = Command::new(executable)
-            .args([WORKER_SUBCOMMAND, PROTOCOL, &idle_timeout.as_millis().clamp(100, u32::MAX.into()).to_string()])
+            .args([
+                WORKER_SUBCOMMAND,
+                PROTOCOL,
+                &idle_timeout.as_millis().clamp(100, u32::MAX.into()).to_string(),
+            ])
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .current_dir("/")
@@ -107,7 +112,12 @@ impl Worker {
             self.kill();
         }
         // Its socket closes a moment before it can be waited for.
-        let gone = (0..20).any(|_| !self.is_alive() || { std::thread::sleep(Duration::from_millis(1)); false });
+        let gone = (0..20).any(|_| {
+            !self.is_alive() || {
+                std::thread::sleep(Duration::from_millis(1));
+                false
+            }
+        });
         let status = gone.then(|| self.child.try_wait().ok().flatten()).flatten();
         Remains { page: self.page(), printed: self.take_printed(), status, began: self.began_request() }
     }
@@ -163,7 +173,9 @@ impl Line<'_> {
         let mut alive = true;
         loop {
             let timeout = Timespec::try_from(if alive { TICK.min(limit) } else { Duration::ZERO }).ok();
-            if poll(&mut [PollFd::new(&self.worker.socket, events)], timeout.as_ref()).is_ok_and(|ready| ready > 0) {
+            if poll(&mut [PollFd::new(&self.worker.socket, events)], timeout.as_ref())
+                .is_ok_and(|ready| ready > 0)
+            {
                 return Ok(());
             }
             self.cause = match () {

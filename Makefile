@@ -1,0 +1,35 @@
+# Each target first installs what it needs; see scripts/setup.
+
+WAVESMITH_DEPS ?= $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/wavesmith
+export PATH := $(WAVESMITH_DEPS)/rust/bin:$(PATH):$(HOME)/.cargo/bin
+CARGO := env cargo
+WAVESMITH := target/release/wavesmith
+
+.PHONY: demo setup release test lint bench
+
+demo: release
+	$(WAVESMITH) build examples/axpy.cl --arch gfx1031 -o target/axpy.hsaco --timings
+
+setup:
+	@scripts/setup build
+
+release: setup
+	$(CARGO) build --release --locked -p wavesmith-cli
+
+test: lint
+	$(CARGO) build --locked --workspace
+	WAVESMITH_WORKER="$(CURDIR)/target/debug/wavesmith" WAVESMITH_CACHE_DIR="$(CURDIR)/target/test-cache" \
+		$(CARGO) test --locked --workspace --no-fail-fast
+
+lint:
+	@scripts/setup test
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	clang-format-22 --dry-run -Werror crates/wavesmith-llvm/*/*.cpp crates/wavesmith-llvm/bridge/*.h
+	shellcheck -x scripts/* .ci/run
+
+# `make bench AREAS=compile` runs one part.
+bench:
+	@scripts/setup bench
+	$(CARGO) build --release --locked --workspace
+	target/release/wavesmith-bench $(AREAS)

@@ -1,0 +1,20 @@
+//! Times Wavesmith beside its peers. Usage: `wavesmith-bench [AREA...]`.
+#![allow(clippy::panic, clippy::print_stdout, clippy::unwrap_used, unsafe_code)]
+
+mod comgr;
+mod compile;
+mod measure;
+
+const AREAS: &[(&str, fn())] = &[("compile", compile::run)];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    let names: Vec<_> = AREAS.iter().map(|(name, _)| *name).collect();
+    assert!(wanted.iter().all(|name| names.contains(&&**name)), "the areas are {}", names.join(", "));
+    for (name, run) in
+        AREAS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
+        println!("\n## {name}\n");
+        run();
+    }
+}

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What the set-up scripts share.
+
+deps=${WAVESMITH_DEPS:-${XDG_DATA_HOME:-$HOME/.local/share}/wavesmith}
+export PATH=$deps/rust/bin:$PATH:$HOME/.cargo/bin
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+as_root() {
+  if [[ $(id -u) == 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+apt_update() {
+  [[ -n ${apt_updated:-} ]] || as_root apt-get update -qq || echo "warning: some of apt's package lists are out of date" >&2
+  apt_updated=yes
+}
+
+# Installs those of the packages that are missing.
+apt_install() {
+  local package missing=()
+  command -v apt-get >/dev/null || fail "this set-up needs apt. Install the equivalents of: $*"
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == "install ok installed" ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  apt_update
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
+    fail "apt could not install ${missing[*]}. If it has no LLVM 22, add the LLVM project's apt repository."
+}
+
+# Usage: conda_create FOLDER PACKAGE... Fails if there is no conda of any kind.
+conda_create() {
+  local tool
+  for tool in micromamba mamba conda; do
+    if command -v "$tool" >/dev/null; then
+      echo "Installing ${*:2} with $tool"
+      "$tool" create -y -q --override-channels -c conda-forge -p "$@" >/dev/null
+      return
+    fi
+  done
+  return 1
+}
