@@ -1,6 +1,6 @@
 //! The linker, held against lld and LLVM's own figures.
 
-#![allow(clippy::unwrap_used, clippy::panic)]
+#![allow(clippy::unwrap_used, clippy::panic, clippy::print_stdout)]
 
 mod calls;
 mod damage;
