@@ -14,7 +14,7 @@ use crate::{
         link_library::LibraryLink,
         printf,
         read_ir::VERSION_FLAG,
-        undefined,
+        traps, undefined,
     },
     worker::progress,
 };
@@ -253,8 +253,10 @@ impl<'a> Pipeline<'a> {
         {
             exports::record_needs(module, self.platform.wave_size);
         }
-        self.explainer.lds =
-            self.explainer.processor.map(|processor| LdsUse::survey(module, processor)).unwrap_or_default();
+        if let Some(processor) = self.explainer.processor {
+            self.explainer.lds = LdsUse::survey(module, processor);
+            traps::keep_from_ending_blocks(module, processor);
+        }
         progress::begin("generating code", "");
         let bytes = match self.job.product {
             // A machine numbers sections across all that it generates, and assembly text shows the numbers.

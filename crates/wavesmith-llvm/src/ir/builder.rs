@@ -19,6 +19,10 @@ impl<'c> Type<'c> {
         Self::new(unsafe { LLVMIntTypeInContext(context.raw, bits) })
     }
 
+    pub fn void(context: &'c Context) -> Self {
+        Self::new(unsafe { LLVMVoidTypeInContext(context.raw) })
+    }
+
     pub fn float(context: &'c Context) -> Self {
         Self::new(unsafe { LLVMFloatTypeInContext(context.raw) })
     }

@@ -277,6 +277,10 @@ impl<'m> Value<'m> {
         unsafe { LLVMGetInstructionOpcode(self.raw) }
     }
 
+    pub fn next_instruction(self) -> Option<Self> {
+        Self::maybe(unsafe { LLVMGetNextInstruction(self.raw) })
+    }
+
     /// What this calls, if it is a call.
     pub fn callee(self) -> Option<Self> {
         Self::maybe(unsafe { LLVMIsACallInst(self.raw) })

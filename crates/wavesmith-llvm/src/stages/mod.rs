@@ -12,4 +12,5 @@ pub mod link_library;
 pub mod link_modules;
 pub mod printf;
 pub mod read_ir;
+pub mod traps;
 pub mod undefined;
