@@ -3,9 +3,10 @@
 
 mod comgr;
 mod compile;
+mod link;
 mod measure;
 
-const AREAS: &[(&str, fn())] = &[("compile", compile::run)];
+const AREAS: &[(&str, fn())] = &[("compile", compile::run), ("link", link::run)];
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
