@@ -26,7 +26,7 @@ lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	clang-format-22 --dry-run -Werror crates/wavesmith-llvm/*/*.cpp crates/wavesmith-llvm/bridge/*.h
-	shellcheck -x scripts/* .ci/run
+	shellcheck -x fuzz/run fuzz/seed scripts/* .ci/run
 
 # `make bench AREAS=compile` runs one part.
 bench:

@@ -3,10 +3,11 @@
 
 mod comgr;
 mod compile;
+mod inspect;
 mod link;
 mod measure;
 
-const AREAS: &[(&str, fn())] = &[("compile", compile::run), ("link", link::run)];
+const AREAS: &[(&str, fn())] = &[("compile", compile::run), ("link", link::run), ("inspect", inspect::run)];
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).collect();

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
     time::Duration,
 };
-use wavesmith::{Emit, Output};
+use wavesmith::{Emit, Output, Packing};
 
 #[derive(clap::Args)]
 #[command(
@@ -24,6 +24,10 @@ pub struct Arguments {
     /// exe, obj, asm, llvm-ir, bitcode or preprocessed [default: exe]
     #[arg(long, value_name = "KIND")]
     emit: Option<Emit>,
+
+    /// Make a compressed bundle; several targets make a plain one
+    #[arg(long)]
+    compress: bool,
 
     /// Show on standard error how long each stage took
     #[arg(long)]
@@ -47,8 +51,13 @@ fn build(arguments: &Arguments) -> Result<(), Failure> {
                 "say which GPU to build for, as in --arch gfx1100; `wavesmith targets` lists them",
             ));
         }
-        [_] => compiler.build(&build)?,
-        _ => return Err(Failure::usage("--arch takes one target")),
+        _ if only_rules || !arguments.makes_a_bundle() => compiler.build(&build)?,
+        _ if matches!(emit, Emit::Assembly | Emit::LlvmIr | Emit::Preprocessed) => {
+            return Err(Failure::usage(
+                "a bundle cannot hold text; build for one target at a time, without --compress",
+            ));
+        }
+        ref targets => compiler.build_bundle(&build, targets, arguments.packing())?,
     };
     // The worker ends by itself once this process has, and waiting for that would only take time.
     std::mem::forget(compiler);
@@ -67,6 +76,16 @@ fn build(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 impl Arguments {
+    fn packing(&self) -> Packing {
+        let is_asked =
+            self.compress || self.build.clang_flags().any(|flag| flag.word == "--offload-compress");
+        if is_asked { Packing::Compressed } else { Packing::Plain }
+    }
+
+    fn makes_a_bundle(&self) -> bool {
+        self.packing() == Packing::Compressed || self.build.targets().is_ok_and(|targets| targets.len() > 1)
+    }
+
     /// `--emit`, or else what Clang's flags for it mean.
     fn emit(&self) -> Emit {
         let has = |word| self.build.clang_flags().any(|flag| flag.word == word);
@@ -89,6 +108,7 @@ impl Arguments {
             Emit::Assembly => named("s"),
             Emit::LlvmIr => named("ll"),
             Emit::Bitcode => named("bc"),
+            _ if self.makes_a_bundle() => named("hipfb"),
             _ => named("hsaco"),
         });
         let resolve = |path: &Path| fs::canonicalize(path).ok().filter(|path| path.is_file());

@@ -93,7 +93,7 @@ impl BuildArgs {
         }
         // The command itself acts on the flags that choose the output and the dependency file.
         let is_ours = |flag: &Flag<'_>| {
-            matches!(flag.word, "-c" | "-S" | "-E" | "-emit-llvm")
+            matches!(flag.word, "-c" | "-S" | "-E" | "-emit-llvm" | "--offload-compress")
                 || flag.word.starts_with("-M")
                 || (self.arch.is_empty() && target_flag(*flag).is_some())
         };

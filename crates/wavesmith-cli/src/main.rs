@@ -4,9 +4,15 @@ mod build;
 mod build_args;
 mod clang_flags;
 mod depfile;
+mod extract;
 mod failure;
 mod files;
+mod inspect;
 mod messages;
+mod printing;
+mod selection;
+mod table;
+mod targets;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
@@ -28,12 +34,21 @@ struct Cli {
 enum Command {
     /// Compile and link source, IR, assembly and objects into a code object
     Build(build::Arguments),
+    /// Show a file's targets and kernels, or say whether it will load on a GPU
+    Inspect(inspect::Arguments),
+    /// Write one target's code object out of a bundle, program or library
+    Extract(extract::Arguments),
+    /// List the GPUs, with their product names and limits
+    Targets(targets::Arguments),
 }
 
 impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
             Self::Build(arguments) => build::run(&arguments),
+            Self::Inspect(arguments) => inspect::run(&arguments),
+            Self::Extract(arguments) => extract::run(&arguments),
+            Self::Targets(arguments) => targets::run(&arguments),
         }
     }
 }

@@ -15,14 +15,17 @@
 //! worker, you get an error and can go on.
 
 mod build;
+mod bundle;
 mod compiler;
 mod input;
+pub mod inspect;
 mod linking;
 mod output;
 mod plan;
 mod pool;
 
 pub use build::{Build, Emit};
+pub use bundle::Packing;
 pub use compiler::{Compiler, CompilerBuilder};
 pub use input::Input;
 pub use output::{BuildError, Output};

@@ -60,7 +60,7 @@ pub fn carry_out(compiler: &Compiler, build: &Build) -> Result<Output, BuildErro
     Ok(Output { bytes, diagnostics, dependencies, timings: plan.timings.into_iter().collect() })
 }
 
-fn without_repeats<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
+pub fn without_repeats<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
     let mut seen = HashSet::new();
     items.retain(|item| seen.insert(item.clone()));
     items
