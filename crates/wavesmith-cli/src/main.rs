@@ -13,6 +13,7 @@ mod printing;
 mod selection;
 mod table;
 mod targets;
+mod run;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
@@ -40,6 +41,8 @@ enum Command {
     Extract(extract::Arguments),
     /// List the GPUs, with their product names and limits
     Targets(targets::Arguments),
+    /// Run a kernel on the CPU, building it first if need be
+    Run(run::Arguments),
 }
 
 impl Command {
@@ -49,6 +52,7 @@ impl Command {
             Self::Inspect(arguments) => inspect::run(&arguments),
             Self::Extract(arguments) => extract::run(&arguments),
             Self::Targets(arguments) => targets::run(&arguments),
+            Self::Run(arguments) => run::run(&arguments),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What crosses the pipe between a caller and a worker.
 
 mod blob;
+pub mod decode;
 mod diagnostic;
 mod job;
 mod message;

@@ -1,4 +1,7 @@
-use crate::{Job, Outcome};
+use crate::{
+    Job, Outcome,
+    decode::{DecodeRequest, Decoded},
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::io::{self, Read};
 
@@ -13,6 +16,8 @@ pub const PROTOCOL: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("PROTOCO
 pub enum Request {
     /// Compile or assemble.
     Compile(Job),
+    /// Decode machine code.
+    Decode(DecodeRequest),
 }
 
 /// The answer to the [`Request`] of the same name.
@@ -20,6 +25,7 @@ pub enum Request {
 #[allow(missing_docs)]
 pub enum Response {
     Compile(Outcome),
+    Decode(Result<Decoded, String>),
 }
 
 /// What a worker sends back.

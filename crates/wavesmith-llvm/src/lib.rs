@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod compile;
+mod disassemble;
 mod driver;
 mod encoding;
 mod ffi;

@@ -1,6 +1,7 @@
 //! Facts about AMD GPUs that every other Wavesmith crate shares, each stated once.
 
 mod fit;
+mod hidden;
 mod limits;
 mod occupancy;
 mod processor;
@@ -10,6 +11,7 @@ mod target;
 mod version;
 
 pub use fit::Mismatch;
+pub use hidden::HiddenArgument;
 pub use limits::RegisterFile;
 pub use occupancy::{Limiter, Occupancy, Usage};
 pub use processor::{IsaVersion, Processor, WaveSize};

@@ -17,12 +17,14 @@
 mod build;
 mod bundle;
 mod compiler;
+mod decode;
 mod input;
 pub mod inspect;
 mod linking;
 mod output;
 mod plan;
 mod pool;
+pub mod run;
 
 pub use build::{Build, Emit};
 pub use bundle::Packing;

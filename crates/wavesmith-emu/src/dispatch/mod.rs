@@ -1,0 +1,117 @@
+//! A launch that has been checked against its kernel: what a runtime would put in the queue.
+
+mod arguments;
+mod shape;
+mod start;
+
+use crate::{
+    Launch, RunError, RunOptions, Warning,
+    error::counted,
+    load::{Executable, LoadedKernel},
+    memory::{PRIVATE_APERTURE, SHARED_APERTURE, Slot},
+};
+pub use arguments::{UNLISTED_SPACING, describe_argument, signature};
+pub use shape::Shape;
+pub use start::Start;
+use wavesmith_job::demangle;
+use wavesmith_object::Hidden;
+
+/// The most scratch for one work-item that the hardware can address.
+const MOST_SCRATCH: u32 = 256 << 10;
+
+pub struct Dispatch<'m> {
+    pub kernel: &'m LoadedKernel,
+    pub shape: Shape,
+    /// The index of the first instruction.
+    pub entry: usize,
+    pub lds_size: u32,
+    pub scratch_size: u32,
+    pub kernargs: Vec<u8>,
+    /// For each `local` argument: its number, and where it lies in LDS.
+    pub locals: Vec<(usize, std::ops::Range<u32>)>,
+    pub id: u64,
+}
+
+impl<'m> Dispatch<'m> {
+    pub fn check(
+        executable: &Executable,
+        kernel: &'m LoadedKernel,
+        launch: &Launch,
+        options: &RunOptions,
+    ) -> Result<Self, RunError> {
+        let name = || demangle(&kernel.metadata.name);
+        let refuse = |problem: String| RunError::Launch(format!("kernel '{}' {problem}", name()));
+        arguments::check(&kernel.metadata, &launch.arguments)
+            .map_err(|problem| refuse(format!("{problem}\n  signature: {}", signature(&kernel.metadata))))?;
+        let shape = Shape::new(&kernel.metadata, launch).map_err(refuse)?;
+        let (locals, lds_size) = arguments::place_locals(kernel, launch);
+        let processor = executable.target.processor();
+        if lds_size > processor.lds_limit().into() {
+            let limit = processor.lds_limit();
+            return Err(refuse(format!(
+                "needs {} of LDS, and {processor} has {limit}",
+                counted(lds_size, "byte")
+            )));
+        }
+        let descriptor = &kernel.descriptor;
+        let stack = if descriptor.uses_dynamic_stack() || kernel.metadata.uses_dynamic_stack {
+            options.stack_size
+        } else {
+            0
+        };
+        let scratch_size = u64::from(descriptor.private_segment_size) + u64::from(stack);
+        if scratch_size > MOST_SCRATCH.into() {
+            return Err(refuse(format!(
+                "needs {scratch_size} bytes of scratch for each work-item; the most is {MOST_SCRATCH}"
+            )));
+        }
+        let mut dispatch = Self {
+            kernel,
+            shape,
+            entry: 0,
+            lds_size: lds_size as u32,
+            scratch_size: if descriptor.uses_private_segment() {
+                (scratch_size as u32).next_multiple_of(4)
+            } else {
+                0
+            },
+            kernargs: Vec::new(),
+            locals,
+            id: 0,
+        };
+        dispatch.kernargs = arguments::lay_out(&dispatch, executable.version, &launch.arguments);
+        Ok(dispatch)
+    }
+
+    pub fn lists(&self, hidden: Hidden) -> bool {
+        self.kernel.metadata.hidden(hidden).is_some()
+    }
+
+    pub fn waves_per_group(&self) -> usize {
+        (self.shape.block.iter().product::<u32>() as usize).div_ceil(self.kernel.machine.lanes())
+    }
+
+    pub fn warning(&self) -> Option<Warning> {
+        (self.kernel.metadata.uniform_work_group_size && self.shape.remainders() != [0; 3])
+            .then_some(Warning::NonUniformLaunch)
+    }
+
+    /// The AQL kernel dispatch packet.
+    pub fn packet(&self) -> Vec<u8> {
+        const KERNEL_DISPATCH: u16 = 2;
+        const BARRIER_AND_SYSTEM_FENCES: u16 = 1 << 8 | 2 << 9 | 2 << 11;
+        let Shape { dimensions, block, items, .. } = self.shape;
+        let [x, y, z] = block.map(|size| size as u16);
+        let words = [KERNEL_DISPATCH | BARRIER_AND_SYSTEM_FENCES, dimensions, x, y, z, 0];
+        let dwords = [items[0], items[1], items[2], self.scratch_size, self.lds_size];
+        let pointers = [self.kernel.descriptor_address, Slot::Kernargs.base(), 0, 0];
+        [bytemuck::bytes_of(&words), bytemuck::bytes_of(&dwords), bytemuck::bytes_of(&pointers)].concat()
+    }
+
+    /// The queue, of which kernels read only the apertures.
+    pub fn queue() -> Vec<u8> {
+        let mut dwords = [0; 64];
+        (dwords[16], dwords[17]) = (SHARED_APERTURE, PRIVATE_APERTURE);
+        bytemuck::bytes_of(&dwords).to_vec()
+    }
+}

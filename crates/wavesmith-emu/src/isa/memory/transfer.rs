@@ -1,0 +1,393 @@
+//! Moves data between a row's registers and global memory, LDS or scratch.
+
+use super::{Element, Name, atomic::Atomic};
+use crate::{
+    isa::{Instruction, World},
+    memory::{Reach, Space, Window},
+    simd::{ROW, Row, lanes_of, mask_where},
+    stop::{BadAccess, Cause, Direction, Problem, Step, Stop},
+    wave::{POISON, Sgpr, Vgpr, Wave, join},
+};
+use wavesmith_job::decode::Role;
+
+/// What a memory instruction does at each address.
+#[derive(Clone, Copy)]
+pub enum Transfer {
+    /// `half` is the bit position of the 16 bits that are filled, if not the whole register is.
+    Load {
+        element: Element,
+        to: Vgpr,
+        half: Option<u8>,
+    },
+    Store {
+        element: Element,
+        from: Vgpr,
+        shift: u8,
+    },
+    Atomic {
+        atomic: Atomic,
+        operands: [Vgpr; 2],
+        returns_to: Option<Vgpr>,
+    },
+}
+
+/// Some lanes of one row.
+#[derive(Clone, Copy)]
+pub struct Lanes {
+    pub half: usize,
+    pub mask: u32,
+}
+
+impl Lanes {
+    #[inline(always)]
+    pub fn within(self, mask: u32) -> Self {
+        Self { mask: self.mask & mask, ..self }
+    }
+
+    #[inline(always)]
+    pub fn first(self) -> usize {
+        self.mask.trailing_zeros() as usize % ROW
+    }
+}
+
+impl Transfer {
+    /// Reads a name such as `load_ubyte_d16_hi` or `atomic_add_u32`. `result` is the operand that receives data.
+    pub(super) fn new(
+        instruction: &Instruction,
+        mut name: Name,
+        result: Option<Role>,
+    ) -> Result<Self, Cause> {
+        let result = result.map(|role| instruction.vgpr(role)).transpose()?;
+        let (is_16_bit, shift) = (name.take("d16"), if name.take("hi") { 16 } else { 0 });
+        let element = |name, role| {
+            let fits =
+                |element: &Element| !instruction.has(role) || element.dwords() <= instruction.width(role);
+            Element::named(name).filter(fits).ok_or(Cause::Unimplemented)
+        };
+        Ok(match name.0[..] {
+            ["load" | "read", of] => Self::Load {
+                element: element(of, Role::Vdst)?,
+                to: result.unwrap_or(Vgpr::STAGING),
+                half: is_16_bit.then_some(shift),
+            },
+            ["store" | "write", of] => Self::Store {
+                element: element(of, Role::Vdata)?,
+                from: instruction.vgpr(Role::Vdata)?,
+                shift,
+            },
+            ["atomic", ref words @ ..] | ref words => {
+                let atomic = Atomic::named(words).ok_or(Cause::Unimplemented)?;
+                let first = instruction.vgpr(Role::Vdata)?;
+                let second = match (atomic.has_second_operand, instruction.has(Role::Data1)) {
+                    (false, _) => first,
+                    (true, true) => instruction.vgpr(Role::Data1)?,
+                    (true, false) => first.plus(1 + usize::from(atomic.wide)),
+                };
+                Self::Atomic { atomic, operands: [first, second], returns_to: result }
+            }
+        })
+    }
+
+    /// The bytes at each address.
+    #[inline(always)]
+    pub fn size(&self) -> u32 {
+        match self {
+            Self::Load { element, .. } | Self::Store { element, .. } => element.size,
+            Self::Atomic { atomic, .. } => 4 << u32::from(atomic.wide),
+        }
+    }
+
+    /// The part that concerns one dword. An atomic cannot be divided.
+    pub fn dword(mut self, index: usize) -> Self {
+        if let Self::Load { element, to: register, .. } | Self::Store { element, from: register, .. } =
+            &mut self
+        {
+            (element.size, *register) = (element.size.min(4), register.plus(index));
+        }
+        self
+    }
+
+    #[cold]
+    pub fn fault(&self, space: Space, address: u64, lanes: Lanes, problem: Problem) -> Stop {
+        let direction = match self {
+            Self::Load { .. } => Direction::Read,
+            Self::Store { .. } => Direction::Write,
+            Self::Atomic { .. } => Direction::Atomic,
+        };
+        let lane = Some((ROW * lanes.half + lanes.first()) as u32);
+        BadAccess { space, address, size: self.size(), direction, problem, lane }.into()
+    }
+
+    /// Gives zero to lanes that a buffer's range check has turned away.
+    pub fn skip(&self, wave: &mut Wave, lanes: Lanes) {
+        match *self {
+            Self::Load { element, to, half } => deliver(wave, lanes, element, to, half, Row::ZERO),
+            Self::Atomic { returns_to: Some(to), .. } => (0..self.size() as usize / 4).for_each(|dword| {
+                wave.vectors.row_mut(to.plus(dword), lanes.half).blend(&Row::ZERO, lanes.mask)
+            }),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    pub fn in_global(&self, world: &World, wave: &mut Wave, mut lanes: Lanes, address: &[Row; 2]) -> Step {
+        let mut pin = None;
+        while lanes.mask != 0 {
+            let first = join(address[0][lanes.first()], address[1][lanes.first()]);
+            let Some(window) = world.global.window(first, &mut pin) else {
+                return Err(self.fault(Space::Global, first, lanes, Problem::Outside));
+            };
+            lanes.mask &= !self.in_window(window, Space::Global, wave, lanes, address)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn in_lds(&self, world: &World, wave: &mut Wave, mut lanes: Lanes, offsets: &Row) -> Step {
+        if wave.machine.generation() == 8 {
+            self.check_gfx8_lds(wave, lanes, offsets)?;
+        }
+        let address = [*offsets, Row::ZERO];
+        while lanes.mask != 0 {
+            lanes.mask &= !self.in_window(world.lds, Space::Lds, wave, lanes, &address)?;
+        }
+        Ok(())
+    }
+
+    /// gfx8 checks LDS addresses against `m0`, and cannot access them unaligned.
+    #[inline(always)]
+    fn check_gfx8_lds(&self, wave: &Wave, lanes: Lanes, offsets: &Row) -> Step {
+        let (limit, low_bits) = (wave.scalar(Sgpr::M0), self.size().min(4) - 1);
+        let limit = if limit == POISON { 0 } else { limit };
+        let bad = lanes.within(mask_where(|lane| (offsets[lane] & low_bits != 0) | (offsets[lane] >= limit)));
+        let offset = offsets[bad.first()];
+        match bad.mask {
+            0 => Ok(()),
+            _ if offset & low_bits != 0 => {
+                Err(self.fault(Space::Lds, offset.into(), bad, Problem::Misaligned))
+            }
+            _ if offset >> 16 != 0 => Err(self.fault(Space::Lds, offset.into(), bad, Problem::Outside)),
+            _ => Err(self.fault(Space::Lds, offset.into(), bad, Problem::BeyondM0)),
+        }
+    }
+
+    /// Serves the first lane and as many others as it can, and returns those served.
+    #[inline(always)]
+    fn in_window(
+        &self,
+        window: Window,
+        space: Space,
+        wave: &mut Wave,
+        lanes: Lanes,
+        address: &[Row; 2],
+    ) -> Result<u32, Stop> {
+        let writes = !matches!(self, Self::Load { .. });
+        let Some(reach) = window.reach(address, lanes.mask, self.size() as usize, writes) else {
+            let first = lanes.within(1 << lanes.first());
+            return self.at_edge(
+                window,
+                space,
+                wave,
+                first,
+                join(address[0][first.first()], address[1][first.first()]),
+            );
+        };
+        let lanes = lanes.within(reach.lanes());
+        match *self {
+            Self::Load { element, to, .. } if element.size >= 4 => {
+                for dword in 0..element.dwords() {
+                    reach.load::<4>(4 * dword, wave.vectors.row_mut(to.plus(dword), lanes.half));
+                }
+            }
+            Self::Store { element, from, .. } if element.size >= 4 => {
+                for dword in 0..element.dwords() {
+                    reach.store::<4>(4 * dword, wave.vectors.row(from.plus(dword), lanes.half));
+                }
+            }
+            Self::Atomic { .. } => self.atomically(window, space, wave, lanes, address)?,
+            _ => self.part_of_a_dword(&reach, wave, lanes),
+        }
+        Ok(lanes.mask)
+    }
+
+    #[inline(never)]
+    fn part_of_a_dword(&self, reach: &Reach, wave: &mut Wave, lanes: Lanes) {
+        match *self {
+            Self::Load { element, to, half } => {
+                let mut loaded = Row::ZERO;
+                if element.size == 1 {
+                    reach.load::<1>(0, &mut loaded)
+                } else {
+                    reach.load::<2>(0, &mut loaded)
+                }
+                deliver(wave, lanes, element, to, half, loaded);
+            }
+            Self::Store { element, from, shift } => {
+                let mut values = *wave.vectors.row(from, lanes.half);
+                values.update(|value| value >> shift);
+                if element.size == 1 { reach.store::<1>(0, &values) } else { reach.store::<2>(0, &values) }
+            }
+            Self::Atomic { .. } => {}
+        }
+    }
+
+    /// One lane that does not lie wholly in the window: a fault, with one exception.
+    ///
+    /// Compilers widen a small load to the aligned dword around it, which may hang over a buffer's end.
+    #[cold]
+    fn at_edge(
+        &self,
+        window: Window,
+        space: Space,
+        wave: &mut Wave,
+        lane: Lanes,
+        address: u64,
+    ) -> Result<u32, Stop> {
+        let present = window.bytes_from(address);
+        if let Self::Load { element: element @ Element { size: 4, .. }, to, half } = *self
+            && address.is_multiple_of(4)
+            && (1..4).contains(&present)
+        {
+            let mut bytes = POISON.to_le_bytes();
+            window.read(address, &mut bytes[..present as usize]);
+            deliver(wave, lane, element, to, half, Row::splat(u32::from_le_bytes(bytes)));
+            return Ok(lane.mask);
+        }
+        let problem = if present >= self.size().into() { Problem::ReadOnly } else { Problem::Outside };
+        Err(self.fault(space, address, lane, problem))
+    }
+
+    #[inline(never)]
+    fn atomically(
+        &self,
+        window: Window,
+        space: Space,
+        wave: &mut Wave,
+        lanes: Lanes,
+        address: &[Row; 2],
+    ) -> Step {
+        let wide = self.size() == 8;
+        for lane in lanes_of(lanes.mask) {
+            let address = join(address[0][lane], address[1][lane]);
+            self.update_lane(wave, ROW * lanes.half + lane, |_, change| window.update(address, wide, change))
+                .ok_or_else(|| self.fault(space, address, lanes.within(1 << lane), Problem::Misaligned))?;
+        }
+        Ok(())
+    }
+
+    /// Carries out one lane's atomic through `apply`, which changes memory and returns the old value.
+    #[inline(always)]
+    fn update_lane(
+        &self,
+        wave: &mut Wave,
+        lane: usize,
+        apply: impl FnOnce(&mut Wave, &dyn Fn(u64) -> u64) -> Option<u64>,
+    ) -> Option<()> {
+        let Self::Atomic { atomic, operands, returns_to } = *self else { return None };
+        let [first, second] = operands.map(|register| {
+            let high = if atomic.wide { wave.vectors.lane(register.plus(1), lane) } else { 0 };
+            join(wave.vectors.lane(register, lane), high)
+        });
+        let old = apply(wave, &|old| (atomic.update)(old, first, second))?;
+        if let Some(to) = returns_to {
+            wave.vectors.set_lane(to, lane, old as u32);
+            if atomic.wide {
+                wave.vectors.set_lane(to.plus(1), lane, (old >> 32) as u32);
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    pub fn in_scratch(&self, wave: &mut Wave, lanes: Lanes, offsets: &Row) -> Step {
+        let offset = offsets[lanes.first()];
+        let is_uniform = mask_where(|lane| offsets[lane] != offset) & lanes.mask == 0;
+        if !(is_uniform && offset.is_multiple_of(4) && wave.scratch.holds(offset, self.size())) {
+            return self.in_scratch_by_lane(wave, lanes, offsets);
+        }
+        match *self {
+            Self::Load { element, to, .. } if element.size >= 4 => {
+                for dword in 0..element.dwords() {
+                    let row = wave.scratch.row(offset + 4 * dword as u32, lanes.half);
+                    wave.vectors.row_mut(to.plus(dword), lanes.half).blend(row, lanes.mask);
+                }
+            }
+            Self::Store { element, from, .. } if element.size >= 4 => {
+                for dword in 0..element.dwords() {
+                    let row = wave.vectors.row(from.plus(dword), lanes.half);
+                    wave.scratch.row(offset + 4 * dword as u32, lanes.half).blend(row, lanes.mask);
+                }
+            }
+            _ => return self.in_scratch_by_lane(wave, lanes, offsets),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn in_scratch_by_lane(&self, wave: &mut Wave, lanes: Lanes, offsets: &Row) -> Step {
+        let fault = |lane: usize, problem| {
+            self.fault(Space::Scratch, offsets[lane].into(), lanes.within(1 << lane), problem)
+        };
+        let first_lane = ROW * lanes.half;
+        if let Some(lane) = lanes_of(lanes.mask).find(|&lane| !wave.scratch.holds(offsets[lane], self.size()))
+        {
+            return Err(fault(lane, Problem::Outside));
+        }
+        for dword in 0..self.size().div_ceil(4) {
+            let (size, mut loaded) = (self.size().min(4), Row::ZERO);
+            let transfer = self.dword(dword as usize);
+            for lane in lanes_of(lanes.mask) {
+                let (offset, wave_lane) = (offsets[lane] + 4 * dword, first_lane + lane);
+                match transfer {
+                    Self::Load { .. } => loaded[lane] = wave.scratch.read(wave_lane, offset, size),
+                    Self::Store { from, shift, .. } => {
+                        wave.scratch.write(
+                            wave_lane,
+                            offset,
+                            size,
+                            wave.vectors.lane(from, wave_lane) >> shift,
+                        );
+                    }
+                    Self::Atomic { atomic, .. } if atomic.wide => {
+                        return Err(fault(lane, Problem::WideAtomic));
+                    }
+                    Self::Atomic { .. } => {
+                        self.update_lane(wave, wave_lane, |wave, change| {
+                            let old = wave.scratch.read(wave_lane, offset, 4).into();
+                            wave.scratch.write(wave_lane, offset, 4, change(old) as u32);
+                            offset.is_multiple_of(4).then_some(old)
+                        })
+                        .ok_or_else(|| fault(lane, Problem::Misaligned))?;
+                    }
+                }
+            }
+            if let Self::Load { element, to, half } = transfer {
+                deliver(wave, lanes, element, to, half, loaded);
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends a load into LDS: puts what was loaded to the staging registers at `m0 + offset`, lane after lane.
+    #[inline(never)]
+    pub fn forward_to_lds(&self, world: &World, wave: &mut Wave, lanes: Lanes, offset: u32) -> Step {
+        let size = self.size().max(4);
+        let start = wave.scalar(Sgpr::M0).wrapping_add(offset);
+        let offsets = Row::from_fn(|lane| {
+            start.wrapping_add((ROW * lanes.half + lane) as u32 * size.next_power_of_two())
+        });
+        let store = Self::Store { element: Element { size, signed: false }, from: Vgpr::STAGING, shift: 0 };
+        store.in_lds(world, wave, lanes, &offsets)
+    }
+}
+
+/// Writes up to a dword that was loaded for each lane.
+#[inline(always)]
+fn deliver(wave: &mut Wave, lanes: Lanes, element: Element, to: Vgpr, half: Option<u8>, mut loaded: Row) {
+    let register = wave.vectors.row_mut(to, lanes.half);
+    loaded.update(|value| element.extend(value));
+    if let Some(shift) = half {
+        loaded = Row::from_fn(|lane| (loaded[lane] & 0xffff) << shift | register[lane] & !(0xffff << shift));
+    }
+    register.blend(&loaded, lanes.mask);
+}

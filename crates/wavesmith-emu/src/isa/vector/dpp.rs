@@ -1,0 +1,81 @@
+//! Data-parallel primitives: a vector operation whose first source comes from another lane.
+
+use super::{
+    plan::{Plan, execute_in_lanes},
+    source::Place,
+};
+use crate::{
+    isa::{Instruction, Translation, op},
+    simd::lanes_of,
+    stop::Cause,
+    wave::Vgpr,
+};
+use wavesmith_job::decode::Role;
+
+pub fn is_used_by(instruction: &Instruction) -> bool {
+    instruction.has(Role::DppControl) || instruction.has(Role::Dpp8)
+}
+
+/// `first_source` is the position of the instruction's first operand among the plan's sources.
+pub fn issue(instruction: &Instruction, mut plans: Vec<Plan>, first_source: usize) -> Translation {
+    const DPP8_FETCH_INACTIVE: u32 = 0xea;
+    let register = instruction.vgpr(Role::Src0)?;
+    let dwords = instruction.width(Role::Src0);
+    for plan in &mut plans {
+        plan.sources.get_mut(first_source).ok_or(Cause::Unimplemented)?.place = Place::Vector(Vgpr::STAGING);
+    }
+    let (lanes, generation) = (0..instruction.machine.lanes(), instruction.generation());
+    let field = |role| instruction.field(role);
+    let eight = instruction.has(Role::Dpp8);
+    let origins: Vec<Option<usize>> = if eight {
+        lanes.map(|lane| Some(lane & !7 | (field(Role::Dpp8) >> (3 * (lane & 7)) & 7) as usize)).collect()
+    } else {
+        lanes
+            .map(|lane| origin(field(Role::DppControl) as usize, lane, generation))
+            .collect::<Result<_, _>>()?
+    };
+    let fetches_inactive = field(Role::FetchInactive) == if eight { DPP8_FETCH_INACTIVE } else { 1 };
+    // A lane with nothing to read either reads zero or is left alone.
+    let reads_zero = eight || field(Role::BoundControl) != 0;
+    let is_enabled =
+        |lane: &u32| field(Role::RowMask) >> (lane / 16) & field(Role::BankMask) >> (lane / 4 % 4) & 1 != 0;
+    let enabled = if eight { u64::MAX } else { (0..64).filter(is_enabled).map(|lane| 1 << lane).sum() };
+    op(move |_, wave| {
+        let exec = wave.exec();
+        let mut lanes = exec & enabled;
+        for lane in lanes_of(lanes) {
+            let origin = origins[lane].filter(|origin| fetches_inactive || exec >> origin & 1 != 0);
+            for dword in 0..dwords {
+                let value = origin.map_or(0, |origin| wave.vectors.lane(register.plus(dword), origin));
+                wave.vectors.set_lane(Vgpr::STAGING.plus(dword), lane, value);
+            }
+            lanes &= !(u64::from(origin.is_none() && !reads_zero) << lane);
+        }
+        execute_in_lanes(&plans, wave, lanes)
+    })
+}
+
+/// The lane from which `lane` reads, if any.
+fn origin(control: usize, lane: usize, generation: u8) -> Result<Option<usize>, Cause> {
+    let (row, column, amount) = (lane & !15, lane & 15, control & 15);
+    let in_row = |column: usize| (column < 16).then(|| row | column);
+    Ok(match (control, generation) {
+        (0..=0xff, _) => Some(lane & !3 | control >> (2 * (lane & 3)) & 3),
+        (0x101..=0x10f, _) => in_row(column + amount),
+        (0x111..=0x11f, _) => in_row(column.wrapping_sub(amount)),
+        (0x121..=0x12f, _) => in_row(column.wrapping_sub(amount) & 15),
+        // The whole wave, shifted or rotated by one.
+        (0x130, ..10) => (lane < 63).then_some(lane + 1),
+        (0x134, ..10) => Some((lane + 1) % 64),
+        (0x138, ..10) => lane.checked_sub(1),
+        (0x13c, ..10) => Some((lane + 63) % 64),
+        (0x140, _) => Some(lane ^ 15),
+        (0x141, _) => Some(lane ^ 7),
+        // The last lane of the previous row, or of the previous two.
+        (0x142, ..10) => row.checked_sub(1),
+        (0x143, ..10) => (lane >= 32).then_some(31),
+        (0x150..=0x15f, 9..) => in_row(amount),
+        (0x160..=0x16f, 10..) => in_row(column ^ amount),
+        _ => return Err(Cause::Undecodable),
+    })
+}

@@ -1,0 +1,52 @@
+//! Memory that outlives a launch: what the caller allocates, and what device `malloc` asks for.
+
+use super::{Block, Window};
+use std::{collections::BTreeMap, ops::Range};
+
+/// The heap's addresses. None is used twice, so a use after free is caught.
+pub const HEAP_ADDRESSES: Range<u64> = 1 << 46..1 << 47;
+/// The least distance between two allocations.
+const GAP: u64 = 256 << 10;
+/// Device `malloc` returns null rather than hold more than this.
+const DEVICE_LIMIT: usize = 4 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Host,
+    Device,
+}
+
+#[derive(Default)]
+pub struct Heap {
+    blocks: BTreeMap<u64, (Block, Owner)>,
+    used_addresses: u64,
+    device_bytes: usize,
+}
+
+impl Heap {
+    /// The address of `size` new bytes of poison.
+    pub fn allocate(&mut self, size: usize, alignment: u64, owner: Owner) -> Option<u64> {
+        let device_bytes = self.device_bytes.checked_add(if owner == Owner::Device { size } else { 0 })?;
+        let address = HEAP_ADDRESSES.start + (self.used_addresses + GAP).next_multiple_of(alignment.max(GAP));
+        let end = address.checked_add(size as u64).filter(|end| HEAP_ADDRESSES.contains(end))?;
+        (device_bytes <= DEVICE_LIMIT).then_some(())?;
+        self.blocks.insert(address, (Block::poisoned(size)?, owner));
+        (self.used_addresses, self.device_bytes) = (end - HEAP_ADDRESSES.start, device_bytes);
+        Some(address)
+    }
+
+    /// Whether `address` was the start of one of `owner`'s allocations.
+    pub fn free(&mut self, address: u64, owner: Owner) -> bool {
+        let Some((block, _)) = self.blocks.get(&address).filter(|(_, actual)| *actual == owner) else {
+            return false;
+        };
+        self.device_bytes -= if owner == Owner::Device { block.size() } else { 0 };
+        self.blocks.remove(&address).is_some()
+    }
+
+    /// The allocation that `address` lies in or, failing that, close to.
+    pub fn near(&self, address: u64) -> Option<(Window<'_>, Owner)> {
+        let (&base, (block, owner)) = self.blocks.range(..=address.saturating_add(GAP / 2)).next_back()?;
+        (address < base + block.size() as u64 + GAP / 2).then(|| (block.window(base), *owner))
+    }
+}

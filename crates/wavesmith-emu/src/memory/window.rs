@@ -1,0 +1,296 @@
+//! Checked access to host memory that several threads of a kernel share.
+//!
+//! This is the boundary between a kernel and the host. Every address is checked here, before the
+//! pointer is used, and no check depends on the bytes in the memory. So a kernel that races with
+//! itself reads stale values, as it would on a GPU, and reaches nothing else.
+#![allow(unsafe_code)]
+
+use crate::{
+    simd::{ROW, Row, lanes_of, mask_where},
+    wave::{POISON, join},
+};
+use std::{
+    alloc::{self, Layout},
+    marker::PhantomData,
+    ptr::{self, NonNull},
+    sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst},
+};
+
+/// The alignment that host memory needs for a kernel's atomics to be the host's.
+pub const HOST_ALIGNMENT: usize = 8;
+
+/// Host memory that belongs to the emulator.
+pub struct Block {
+    start: NonNull<u8>,
+    size: usize,
+    layout: Layout,
+}
+
+// SAFETY: the block owns its memory, which is reached only through windows.
+unsafe impl Send for Block {}
+// SAFETY: as for `Window`.
+unsafe impl Sync for Block {}
+
+impl Block {
+    /// `None` if the host has too little memory. Pages that are never touched cost nothing.
+    pub fn zeroed(size: usize) -> Option<Self> {
+        let layout = Layout::from_size_align(size.max(1), HOST_ALIGNMENT).ok()?;
+        // SAFETY: the layout is not empty.
+        NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).map(|start| Self { start, size, layout })
+    }
+
+    pub fn poisoned(size: usize) -> Option<Self> {
+        let mut block = Self::zeroed(size)?;
+        block.poison();
+        Some(block)
+    }
+
+    pub fn holding(bytes: &[u8]) -> Option<Self> {
+        let mut block = Self::zeroed(bytes.len())?;
+        block.bytes_mut().copy_from_slice(bytes);
+        Some(block)
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn poison(&mut self) {
+        let (dwords, rest) = self.bytes_mut().as_chunks_mut();
+        dwords.fill(POISON.to_le_bytes());
+        rest.copy_from_slice(&POISON.to_le_bytes()[..rest.len()]);
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: the memory is initialised, and no window can exist beside this borrow.
+        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.size) }
+    }
+
+    pub fn window(&self, base: u64) -> Window<'_> {
+        Window {
+            start: self.start.as_ptr(),
+            base,
+            size: self.size as u64,
+            writable: true,
+            memory: PhantomData,
+        }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: the memory was allocated with this layout.
+        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+    }
+}
+
+/// Host memory as a kernel sees it, from the address `base` on.
+#[derive(Clone, Copy)]
+pub struct Window<'a> {
+    start: *mut u8,
+    base: u64,
+    size: u64,
+    writable: bool,
+    memory: PhantomData<&'a [u8]>,
+}
+
+// SAFETY: no reference to the bytes exists while a window does; see the module's comment on races.
+unsafe impl Send for Window<'_> {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Window<'_> {}
+
+impl<'a> Window<'a> {
+    pub fn read_only(bytes: &'a [u8], base: u64) -> Self {
+        let start = bytes.as_ptr().cast_mut();
+        Self { start, base, size: bytes.len() as u64, writable: false, memory: PhantomData }
+    }
+
+    pub fn writable(bytes: &'a mut [u8], base: u64) -> Self {
+        Self {
+            start: bytes.as_mut_ptr(),
+            base,
+            size: bytes.len() as u64,
+            writable: true,
+            memory: PhantomData,
+        }
+    }
+
+    pub fn base(&self) -> u64 {
+        self.base
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// How many bytes there are from `address` to the end; none if it is outside.
+    #[inline(always)]
+    pub fn bytes_from(&self, address: u64) -> u64 {
+        self.size.saturating_sub(address.wrapping_sub(self.base))
+    }
+
+    #[inline(always)]
+    fn pointer(&self, address: u64, size: usize, writes: bool) -> Option<*mut u8> {
+        let offset = address.wrapping_sub(self.base);
+        let allowed = offset <= self.size && size as u64 <= self.size - offset && (self.writable || !writes);
+        allowed.then(|| self.start.wrapping_add(offset as usize))
+    }
+
+    #[inline(always)]
+    pub fn read(&self, address: u64, into: &mut [u8]) -> Option<()> {
+        let from = self.pointer(address, into.len(), false)?;
+        // SAFETY: `pointer` checked the range, and `into` is borrowed, so it is in no window.
+        unsafe { ptr::copy_nonoverlapping(from, into.as_mut_ptr(), into.len()) };
+        Some(())
+    }
+
+    pub fn write(&self, address: u64, bytes: &[u8]) -> Option<()> {
+        let to = self.pointer(address, bytes.len(), true)?;
+        // SAFETY: `pointer` checked the range, and `bytes` is borrowed, so it is in no writable window.
+        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), to, bytes.len()) };
+        Some(())
+    }
+
+    /// Changes 4 or 8 aligned bytes atomically, and returns what they were.
+    pub fn update(&self, address: u64, wide: bool, change: &dyn Fn(u64) -> u64) -> Option<u64> {
+        let size = if wide { 8 } else { 4 };
+        let at = self.pointer(address, size, true).filter(|at| at.addr() % size == 0)?;
+        if wide {
+            // SAFETY: the bytes are in range and aligned.
+            let atomic = unsafe { AtomicU64::from_ptr(at.cast()) };
+            atomic.fetch_update(SeqCst, SeqCst, |old| Some(change(old))).ok()
+        } else {
+            // SAFETY: the bytes are in range and aligned.
+            let atomic = unsafe { AtomicU32::from_ptr(at.cast()) };
+            atomic.fetch_update(SeqCst, SeqCst, |old| Some(change(old.into()) as u32)).ok().map(u64::from)
+        }
+    }
+
+    /// Those of `lanes` that one pass can serve: the first, and all whose `size` bytes lie in this
+    /// window and in the same 4 GiB. `None` if the first lane's do not.
+    #[inline(always)]
+    pub fn reach<'r>(&self, address: &'r [Row; 2], lanes: u32, size: usize, writes: bool) -> Option<Reach<'r>>
+    where
+        'a: 'r,
+    {
+        let [low, high] = address;
+        let first = lanes.trailing_zeros() as usize % ROW;
+        self.pointer(join(low[first], high[first]), size, writes)?;
+        let page = join(0, high[first]);
+        let lowest = self.base.saturating_sub(page) as u32;
+        let highest = (self.base + self.size - size as u64 - page).min(u32::MAX.into()) as u32;
+        let inside = mask_where(|lane| {
+            (high[lane] == high[first]) & (low[lane].wrapping_sub(lowest) <= highest - lowest)
+        });
+        let origin = self.start.wrapping_add(page.wrapping_sub(self.base) as usize);
+        Some(Reach { origin, offsets: low, lanes: lanes & inside, size, writes })
+    }
+}
+
+/// Lanes whose addresses have been checked.
+pub struct Reach<'r> {
+    origin: *mut u8,
+    offsets: &'r Row,
+    lanes: u32,
+    size: usize,
+    writes: bool,
+}
+
+/// The lanes in one of the host's vectors.
+const GROUP: usize = 8;
+
+impl Reach<'_> {
+    #[inline(always)]
+    pub fn lanes(&self) -> u32 {
+        self.lanes
+    }
+
+    #[inline(always)]
+    fn pointer<T>(&self, lane: usize, skip: usize) -> *mut T {
+        self.origin.wrapping_add(self.offsets[lane % ROW] as usize + skip).cast()
+    }
+
+    /// Whether the addresses in every group of lanes rise by `step`.
+    #[inline(always)]
+    fn has_step(&self, step: u32) -> bool {
+        let expected =
+            |lane: usize| self.offsets[lane / GROUP * GROUP].saturating_add((lane % GROUP) as u32 * step);
+        (0..ROW).fold(0, |differences, lane| differences | (self.offsets[lane] ^ expected(lane))) == 0
+    }
+
+    /// Reads the `N` bytes (1, 2 or 4) that lie `skip` bytes after each lane's address.
+    #[inline(always)]
+    pub fn load<const N: usize>(&self, skip: usize, into: &mut Row) {
+        assert!(skip + N <= self.size);
+        let read = |lane| {
+            let mut dword = [0; 4];
+            // SAFETY: the lane is one of `self.lanes`, whose `self.size` bytes were checked.
+            dword[..N].copy_from_slice(&unsafe { self.pointer::<[u8; N]>(lane, skip).read() });
+            u32::from_le_bytes(dword)
+        };
+        if self.lanes != u32::MAX {
+            lanes_of(self.lanes).for_each(|lane| into[lane % ROW] = read(lane));
+        } else if N == 4 && self.has_step(4) {
+            for (group, into) in into.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
+                // SAFETY: these are the checked bytes of the group's lanes, one after the other.
+                *into = unsafe { self.pointer::<[u32; GROUP]>(group * GROUP, skip).read_unaligned() };
+            }
+        } else if self.has_step(0) {
+            for (group, into) in into.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
+                *into = [read(group * GROUP); GROUP];
+            }
+        } else {
+            (0..ROW).for_each(|lane| into[lane] = read(lane));
+        }
+    }
+
+    /// Writes the low `N` bytes (1, 2 or 4) of each lane, `skip` bytes after its address.
+    #[inline(always)]
+    pub fn store<const N: usize>(&self, skip: usize, from: &Row) {
+        assert!(self.writes && skip + N <= self.size);
+        if N == 4 && self.lanes == u32::MAX && self.has_step(4) {
+            for (group, from) in from.as_chunks::<GROUP>().0.iter().enumerate() {
+                // SAFETY: these are the checked bytes of the group's lanes, one after the other.
+                unsafe { self.pointer::<[u32; GROUP]>(group * GROUP, skip).write_unaligned(*from) };
+            }
+            return;
+        }
+        for lane in lanes_of(self.lanes) {
+            let bytes = from[lane % ROW].to_le_bytes();
+            // SAFETY: the lane's `self.size` bytes were checked.
+            unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), self.pointer(lane, skip), N) };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn addresses(address: impl Fn(u64) -> u64) -> [Row; 2] {
+        [0, 32].map(|shift| Row::from_fn(|lane| (address(lane as u64) >> shift) as u32))
+    }
+
+    #[test]
+    fn only_lanes_wholly_inside_are_reached() {
+        let bytes = [0; 18];
+        let window = Window::read_only(&bytes, 0x7_0000_0010);
+        let rising = addresses(|lane| 0x7_0000_0008 + 4 * lane);
+        assert!(window.reach(&rising, u32::MAX, 4, false).is_none());
+        assert_eq!(window.reach(&rising, u32::MAX << 2, 4, false).unwrap().lanes(), 0b11_1100);
+        assert!(window.reach(&rising, u32::MAX << 2, 4, true).is_none());
+    }
+
+    #[test]
+    fn a_window_across_4_gib_takes_two_passes() {
+        let bytes: Vec<u8> = (0..32).collect();
+        let window = Window::read_only(&bytes, 0xffff_fff0);
+        let (rising, mut row) = (addresses(|lane| 0xffff_fff0 + lane), Row::ZERO);
+        for lanes in [0xffff, 0xffff_0000] {
+            let reach = window.reach(&rising, u32::MAX << u32::trailing_zeros(lanes), 1, false).unwrap();
+            assert_eq!(reach.lanes(), lanes);
+            reach.load::<1>(0, &mut row);
+        }
+        assert_eq!(row.0, Row::from_fn(|lane| lane as u32).0);
+    }
+}

@@ -1,0 +1,317 @@
+//! A loaded code object, and the memory that lasts from one launch to the next.
+
+use crate::{
+    Executable, Fault, Launch, Report, RunError, RunOptions, Variable, Warning,
+    dispatch::{Dispatch, Start, signature},
+    fault::Scene,
+    launch::Given,
+    memory::{AddressSpace, Block, HOST_ALIGNMENT, Heap, Owner, Slot, Window},
+    output::Output,
+    program::{Code, Program},
+    schedule::{Outcome, Run, most_groups_in_flight},
+};
+use std::{
+    fmt,
+    num::NonZero,
+    sync::{LazyLock, OnceLock, RwLock},
+};
+use wavesmith_job::{decode::Decoded, demangle};
+use wavesmith_object::{Hidden, Kernel, KernelKind};
+use wavesmith_printf::{Ending, Hostcall, Memory, PrintfBuffer};
+use wavesmith_target::{Target, nearest_names};
+
+/// A launch shorter than this many instructions is over before a second thread would have started.
+const HEAD_START: u64 = 20_000;
+/// A kernel that can print stays on one thread for longer, which keeps its lines in order.
+const HEAD_START_WITH_OUTPUT: u64 = 4_000_000;
+
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+
+/// A code object whose kernels can be run. Its variables and allocations last until it is dropped.
+pub struct Module {
+    executable: Executable,
+    code: Code,
+    /// One for each kernel that has been launched.
+    programs: Vec<OnceLock<Program>>,
+    heap: RwLock<Heap>,
+    malloc_state: Block,
+    launches: u64,
+}
+
+fn zeroed(size: u64) -> Result<Block, RunError> {
+    Block::zeroed(size as usize).ok_or(RunError::OutOfMemory(size))
+}
+
+fn holding(bytes: &[u8]) -> Result<Block, RunError> {
+    Block::holding(bytes).ok_or(RunError::OutOfMemory(bytes.len() as u64))
+}
+
+impl Module {
+    /// Takes the answer to [`Executable::decode_request`], and runs the code object's constructors.
+    pub fn load(executable: Executable, decoded: Decoded, options: RunOptions) -> Result<Self, RunError> {
+        let mut module = Self {
+            code: Code::new(decoded),
+            programs: executable.kernels.iter().map(|_| OnceLock::new()).collect(),
+            executable,
+            heap: RwLock::default(),
+            malloc_state: zeroed(Hostcall::HEAP_STATE_SIZE)?,
+            launches: 0,
+        };
+        module.run_all(KernelKind::Init, options)?;
+        Ok(module)
+    }
+
+    /// Runs the code object's destructors, which merely dropping a module does not.
+    pub fn unload(mut self, options: RunOptions) -> Result<(), RunError> {
+        self.run_all(KernelKind::Fini, options)
+    }
+
+    /// What the code was built for.
+    pub fn target(&self) -> Target {
+        self.executable.target
+    }
+
+    /// The kernels that can be launched.
+    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
+        self.indices_of(KernelKind::Normal).map(|index| &self.executable.kernels[index].metadata)
+    }
+
+    /// The kernel with this symbol or name in the source or, given no name, the only kernel.
+    pub fn kernel(&self, name: Option<&str>) -> Result<&Kernel, RunError> {
+        self.find(name).map(|index| &self.executable.kernels[index].metadata)
+    }
+
+    /// Runs a kernel to its end.
+    ///
+    /// Whatever the result, all that the kernel printed has gone to the options' sink by then.
+    pub fn run(&mut self, launch: Launch, mut options: RunOptions) -> Result<Report, RunError> {
+        self.launch(self.find(launch.kernel.as_deref())?, launch, &mut options)
+    }
+
+    /// The global variables that the host can see.
+    pub fn variables(&self) -> &[Variable] {
+        &self.executable.variables
+    }
+
+    /// The variable with this symbol or name in the source.
+    pub fn variable(&self, name: &str) -> Result<&Variable, RunError> {
+        let variables = self.variables();
+        let by_symbol = variables.iter().find(|variable| variable.name == name);
+        by_symbol.or_else(|| variables.iter().find(|variable| demangle(&variable.name) == name)).ok_or_else(
+            || {
+                let names: Vec<_> = variables.iter().map(|variable| demangle(&variable.name)).collect();
+                RunError::Memory(format!("there is no variable '{name}'{}", did_you_mean(name, &names)))
+            },
+        )
+    }
+
+    /// Copies device memory, such as a variable or an allocation, to `bytes`.
+    pub fn read(&self, address: u64, bytes: &mut [u8]) -> Result<(), RunError> {
+        self.lasting_memory().read(address, bytes).map_err(|_| no_memory(address, bytes.len()))
+    }
+
+    /// Copies `bytes` to device memory.
+    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), RunError> {
+        self.lasting_memory().write(address, bytes).map_err(|_| no_memory(address, bytes.len()))
+    }
+
+    /// The address of `size` new bytes of device memory, which start as poison.
+    ///
+    /// Unlike a buffer argument, they stay at one address, so other data can point to them.
+    pub fn allocate(&mut self, size: usize) -> Result<u64, RunError> {
+        let address = self.lasting_memory().heap_mut().allocate(size, 1, Owner::Host);
+        address.ok_or(RunError::OutOfMemory(size as u64))
+    }
+
+    /// Frees what [`Self::allocate`] returned.
+    pub fn free(&mut self, address: u64) -> Result<(), RunError> {
+        let freed = self.lasting_memory().heap_mut().free(address, Owner::Host);
+        freed
+            .then_some(())
+            .ok_or_else(|| RunError::Memory(format!("{address:#x} is not the start of an allocation")))
+    }
+
+    fn lasting_memory(&self) -> AddressSpace<'_> {
+        let mut global = AddressSpace::new(&self.heap);
+        global.map(self.executable.image.window(Slot::CodeObject.base()));
+        global.map(self.malloc_state.window(Slot::MallocState.base()));
+        global
+    }
+
+    fn indices_of(&self, kind: KernelKind) -> impl Iterator<Item = usize> {
+        (0..self.executable.kernels.len())
+            .filter(move |&index| self.executable.kernels[index].metadata.kind == kind)
+    }
+
+    fn run_all(&mut self, kind: KernelKind, mut options: RunOptions) -> Result<(), RunError> {
+        let indices: Vec<_> = self.indices_of(kind).collect();
+        indices.into_iter().try_for_each(|index| self.launch(index, Launch::new(), &mut options).map(drop))
+    }
+
+    fn find(&self, name: Option<&str>) -> Result<usize, RunError> {
+        let kernel = |index: usize| &self.executable.kernels[index].metadata;
+        let all: Vec<_> = self.indices_of(KernelKind::Normal).collect();
+        if let Some(&index) = all.iter().find(|&&index| Some(kernel(index).name.as_str()) == name) {
+            return Ok(index);
+        }
+        let is_meant =
+            |&index: &usize| name.is_none_or(|name| spellings(kernel(index)).iter().any(|it| it == name));
+        let meant: Vec<_> = all.iter().copied().filter(is_meant).collect();
+        let list = |indices: &[usize]| {
+            indices.iter().map(|&index| format!("\n  {}", signature(kernel(index)))).collect::<String>()
+        };
+        Err(RunError::Launch(match (&meant[..], name) {
+            ([only], _) => return Ok(*only),
+            _ if all.is_empty() => "the code object has no kernel".into(),
+            ([], Some(name)) => {
+                let names: Vec<_> = all.iter().filter_map(|&index| spellings(kernel(index)).pop()).collect();
+                format!(
+                    "there is no kernel '{name}'{}\nthe kernels are:{}",
+                    did_you_mean(name, &names),
+                    list(&all)
+                )
+            }
+            (_, Some(name)) => format!("'{name}' could be any of these kernels:{}", list(&meant)),
+            (_, None) => format!("there are {} kernels, so name the one to run:{}", all.len(), list(&all)),
+        }))
+    }
+
+    fn launch(
+        &mut self,
+        index: usize,
+        mut launch: Launch,
+        options: &mut RunOptions,
+    ) -> Result<Report, RunError> {
+        let kernel = &self.executable.kernels[index];
+        let mut dispatch = Dispatch::check(&self.executable, kernel, &launch, options)?;
+        dispatch.entry = self.code.index_at(kernel.entry).ok_or_else(|| {
+            RunError::Load(format!(
+                "kernel '{}' does not start at an instruction",
+                demangle(&kernel.metadata.name)
+            ))
+        })?;
+        dispatch.id = self.launches;
+        self.launches += 1;
+
+        // A buffer is used in place, unless its alignment would keep atomics from working.
+        let mut copies = Vec::new();
+        for (position, argument) in launch.arguments.iter().enumerate() {
+            if let Given::Buffer(bytes) = &argument.0
+                && !bytes.as_ptr().addr().is_multiple_of(HOST_ALIGNMENT)
+            {
+                copies.push((position, holding(bytes)?));
+            }
+        }
+        let mut global = self.lasting_memory();
+        for (position, argument) in launch.arguments.iter_mut().enumerate() {
+            match &mut argument.0 {
+                Given::Buffer(bytes) => global.map(Window::writable(bytes, Slot::Argument(position).base())),
+                Given::ReadOnly(bytes) => {
+                    global.map(Window::read_only(bytes, Slot::Argument(position).base()))
+                }
+                _ => {}
+            }
+        }
+        copies.iter().for_each(|(position, copy)| global.map(copy.window(Slot::Argument(*position).base())));
+        let program = self.programs[index].get_or_init(|| Program::new(&self.code, kernel.machine));
+        let result = self.execute(&dispatch, program, global, options);
+        for (position, mut copy) in copies {
+            if let Given::Buffer(bytes) = &mut launch.arguments[position].0 {
+                bytes.copy_from_slice(copy.bytes_mut());
+            }
+        }
+        result
+    }
+
+    /// Adds what a runtime supplies to the caller's memory, runs the kernel, and collects its output.
+    fn execute(
+        &self,
+        dispatch: &Dispatch,
+        program: &Program,
+        global: AddressSpace,
+        options: &mut RunOptions,
+    ) -> Result<Report, RunError> {
+        let threads = if options.threads == 0 { *CORES } else { options.threads.min(1024) };
+        let groups_in_flight = dispatch.shape.group_count().min(most_groups_in_flight(threads) as u64);
+        let waves_in_flight = groups_in_flight as u32 * dispatch.waves_per_group() as u32;
+        let hostcall_waves = dispatch.lists(Hidden::HostcallBuffer).then_some(waves_in_flight);
+        let printf = dispatch
+            .lists(Hidden::PrintfBuffer)
+            .then(|| PrintfBuffer::new(self.executable.formats.clone(), options.printf_buffer_size));
+        let supplied = [
+            (Slot::Kernargs, holding(&dispatch.kernargs)?),
+            (Slot::Packet, holding(&dispatch.packet())?),
+            (Slot::Queue, holding(&Dispatch::queue())?),
+            (Slot::Printf, zeroed(printf.as_ref().map_or(0, PrintfBuffer::size))?),
+            (Slot::Hostcall, zeroed(hostcall_waves.map_or(0, Hostcall::size))?),
+        ];
+        let mut global = global;
+        supplied.iter().for_each(|(slot, block)| global.map(block.window(slot.base())));
+        let output = Output::new(&global, &mut options.output, printf.as_ref(), hostcall_waves)
+            .map_err(|error| RunError::Launch(error.to_string()))?;
+        let run = Run {
+            dispatch,
+            start: Start::new(dispatch, self.target().processor()),
+            code: &self.code,
+            program,
+            global: &global,
+            output: &output,
+            cancel: options.cancel,
+            instruction_limit: options.instruction_limit,
+            threads,
+            head_start: if printf.is_some() || hostcall_waves.is_some() {
+                HEAD_START_WITH_OUTPUT
+            } else {
+                HEAD_START
+            },
+        };
+        let Outcome { instructions, skipped_barrier, failure, error } = run.execute();
+
+        let ending =
+            if failure.is_none() && error.is_none() { Ending::Completed } else { Ending::Interrupted };
+        let finished = output.finish(&global, ending);
+        let warnings = [
+            dispatch.warning(),
+            skipped_barrier.map(|(_, id)| Warning::BarrierSkipped(id)),
+            finished.clone().ok().flatten().map(Warning::OutputLost),
+        ];
+        let report = Report { instructions, warnings: warnings.into_iter().flatten().collect() };
+        let scene = Scene { executable: &self.executable, run: &run };
+        match (failure, error, finished) {
+            (Some(failure), ..) => Err(RunError::Fault(Box::new(Fault::new(&scene, &failure, report)))),
+            (_, Some(error), _) => Err(error),
+            (_, _, Err(damage)) => Err(RunError::Fault(Box::new(Fault::in_output(&scene, &damage, report)))),
+            _ => Ok(report),
+        }
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kernels: Vec<_> = self.kernels().map(|kernel| &kernel.name).collect();
+        f.debug_struct("Module")
+            .field("target", &self.target())
+            .field("kernels", &kernels)
+            .finish_non_exhaustive()
+    }
+}
+
+fn no_memory(address: u64, size: usize) -> RunError {
+    RunError::Memory(format!("the {size} bytes at {address:#x} are not all in one variable or allocation"))
+}
+
+fn did_you_mean(wanted: &str, names: &[String]) -> String {
+    let nearest = nearest_names(wanted, names.iter().map(String::as_str));
+    nearest.first().map(|name| format!("; did you mean '{name}'?")).unwrap_or_default()
+}
+
+/// The names by which a user may mean a kernel: `ns::k<int>(float*)`, `ns::k<int>`, `ns::k` and `k`.
+fn spellings(kernel: &Kernel) -> Vec<String> {
+    let demangled = demangle(&kernel.name);
+    let full = demangled.strip_prefix("void ").unwrap_or(&demangled).replace("(anonymous namespace)::", "");
+    let with_template = full.split('(').next().unwrap_or_default();
+    let qualified = with_template.split('<').next().unwrap_or_default();
+    let bare = qualified.rsplit("::").next().unwrap_or_default();
+    [&demangled, &full, with_template, qualified, bare].map(String::from).into()
+}

@@ -1,0 +1,130 @@
+//! The settings of a run, and what it reports.
+
+use std::{fmt, sync::atomic::AtomicBool};
+use wavesmith_printf::{Overflow, PrintfBuffer, Stream};
+
+pub(crate) type Sink<'a> = Box<dyn FnMut(Stream, &[u8]) + Send + 'a>;
+
+/// Where a kernel's output goes, and the limits under which it runs.
+#[must_use]
+pub struct RunOptions<'a> {
+    pub(crate) output: Sink<'a>,
+    pub(crate) cancel: Option<&'a AtomicBool>,
+    pub(crate) instruction_limit: u64,
+    pub(crate) stack_size: u32,
+    pub(crate) printf_buffer_size: u64,
+    pub(crate) threads: usize,
+}
+
+impl<'a> RunOptions<'a> {
+    /// The default of [`Self::instruction_limit`].
+    pub const DEFAULT_INSTRUCTION_LIMIT: u64 = 500_000_000;
+    /// The default of [`Self::stack_size`].
+    pub const DEFAULT_STACK_SIZE: u32 = 16 << 10;
+    /// The default of [`Self::printf_buffer_size`].
+    pub const DEFAULT_PRINTF_BUFFER_SIZE: u64 = PrintfBuffer::DEFAULT_LIMIT;
+
+    /// The defaults. Output is dropped until [`Self::output`] says where it goes.
+    pub fn new() -> Self {
+        Self {
+            output: Box::new(|_, _| {}),
+            cancel: None,
+            instruction_limit: Self::DEFAULT_INSTRUCTION_LIMIT,
+            stack_size: Self::DEFAULT_STACK_SIZE,
+            printf_buffer_size: Self::DEFAULT_PRINTF_BUFFER_SIZE,
+            threads: 0,
+        }
+    }
+
+    /// Gives `sink` the text of each printf call and failed assertion, one call at a time.
+    pub fn output(self, sink: impl FnMut(Stream, &[u8]) + Send + 'a) -> Self {
+        Self { output: Box::new(sink), ..self }
+    }
+
+    /// Stops the run soon after another thread sets `flag`.
+    pub fn cancel_on(self, flag: &'a AtomicBool) -> Self {
+        Self { cancel: Some(flag), ..self }
+    }
+
+    /// The instructions after which a work-group counts as one that never ends; 0 for no limit.
+    pub fn instruction_limit(self, instructions: u64) -> Self {
+        Self { instruction_limit: if instructions == 0 { u64::MAX } else { instructions }, ..self }
+    }
+
+    /// The bytes of stack for each work-item of a kernel with recursion, indirect calls or `alloca`,
+    /// beyond those that the compiler could count.
+    pub fn stack_size(self, bytes: u32) -> Self {
+        Self { stack_size: bytes, ..self }
+    }
+
+    /// The bytes in the buffer of OpenCL's printf and of HIP's buffered printf.
+    pub fn printf_buffer_size(self, bytes: u64) -> Self {
+        Self { printf_buffer_size: bytes, ..self }
+    }
+
+    /// The most threads to use; 0, the default, for one on each core. With 1, every run is the same.
+    pub fn threads(self, count: usize) -> Self {
+        Self { threads: count, ..self }
+    }
+
+    /// The same options, lent to one call so that they can serve another after it.
+    pub fn by_ref(&mut self) -> RunOptions<'_> {
+        RunOptions { output: Box::new(&mut self.output), ..*self }
+    }
+}
+
+impl Default for RunOptions<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for RunOptions<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RunOptions")
+            .field("instruction_limit", &self.instruction_limit)
+            .field("stack_size", &self.stack_size)
+            .field("printf_buffer_size", &self.printf_buffer_size)
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What a run did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The instructions executed, each counted once for a wave, whatever its active lanes.
+    pub instructions: u64,
+    /// What the user should know, though it did not stop the run.
+    pub warnings: Vec<Warning>,
+}
+
+/// Something doubtful that did not stop a run. `Display` says it in a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// The printf buffer was too small.
+    OutputLost(Overflow),
+    /// Some waves of this work-group ended while others went on to a barrier.
+    BarrierSkipped([u32; 3]),
+    /// The launch has partial work-groups, which the compiler was told would not happen.
+    NonUniformLaunch,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutputLost(overflow) => overflow.fmt(f),
+            Self::BarrierSkipped([x, y, z]) => write!(
+                f,
+                "in work-group ({x}, {y}, {z}), a wave ended without reaching a barrier that others reached; \
+                 AMD's GPUs let the others go on, but OpenCL leaves this undefined"
+            ),
+            Self::NonUniformLaunch => f.write_str(
+                "the grid is not a whole number of work-groups, but the kernel was compiled for one that is, \
+                 so its last groups may see the wrong size; compile with -fno-offload-uniform-block",
+            ),
+        }
+    }
+}

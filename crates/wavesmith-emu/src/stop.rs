@@ -1,0 +1,89 @@
+//! Why a wave does not simply go on to its next instruction.
+
+use crate::memory::Space;
+
+/// The result of executing one instruction.
+pub type Step = Result<(), Stop>;
+
+pub enum Stop {
+    /// It is waiting for someone else: other waves, or the host.
+    Sleep,
+    /// It has reached the work-group's barrier, waits for the barrier, or both.
+    Barrier(BarrierUse),
+    End,
+    Fault(Box<Cause>),
+}
+
+#[derive(Clone, Copy)]
+pub struct BarrierUse {
+    pub signals: bool,
+    pub waits: bool,
+}
+
+/// What went wrong, as far as an instruction knows it.
+#[derive(Clone, Debug)]
+pub enum Cause {
+    Access(BadAccess),
+    /// A register beyond the descriptor's grant: its letter, its number and how many are granted.
+    Register(char, u32, u16),
+    /// Scratch is reached through registers that do not point to it.
+    ScratchSetup(&'static str),
+    Trap(u8),
+    Halt,
+    Jump(u64),
+    RanOffTheEnd,
+    Undecodable,
+    Unimplemented,
+    /// Every wave that is left waits at a barrier.
+    Deadlock,
+    /// The instruction limit ran out while this wave was waiting at a barrier for that other one.
+    Starved {
+        running_wave: u32,
+    },
+    Limit,
+    /// The host could not do what the kernel asked, or read what it printed.
+    Service(wavesmith_printf::Error),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BadAccess {
+    pub space: Space,
+    pub address: u64,
+    pub size: u32,
+    pub direction: Direction,
+    pub problem: Problem,
+    /// `None` for a scalar instruction.
+    pub lane: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Read,
+    Write,
+    Atomic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Problem {
+    Outside,
+    ReadOnly,
+    Misaligned,
+    /// Before gfx9, `m0` limits LDS addresses.
+    BeyondM0,
+    /// Hardware drops 64-bit atomics on scratch.
+    WideAtomic,
+}
+
+impl From<Cause> for Stop {
+    #[cold]
+    fn from(cause: Cause) -> Self {
+        Self::Fault(Box::new(cause))
+    }
+}
+
+impl From<BadAccess> for Stop {
+    #[cold]
+    fn from(access: BadAccess) -> Self {
+        Cause::Access(access).into()
+    }
+}
