@@ -4,9 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// A parameter that only an interface needs has no name.
-#pragma clang diagnostic ignored "-Wc23-extensions"
-
 // EXPORT(int, abs, (int x), (x)) { body } defines __devicelib_abs, and abs as a call to it.
 #define EXPORT(Result, name, parameters, arguments) EXPORT_EXPANDED(Result, name, parameters, arguments)
 #define EXPORT_EXPANDED(Result, name, parameters, arguments)                                         \

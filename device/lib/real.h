@@ -1,0 +1,82 @@
+// C99's real maths for one floating type, over ocml.
+#include "precision.h"
+
+#include <limits.h>
+
+// ocml returns second results through pointers to private memory.
+#define PRIVATE __attribute__((address_space(5)))
+
+#define UNARY(name)                                                                                  \
+  OcmlReal OCML(name)(OcmlReal);                                                                     \
+  EXPORT(Real, NAMED(name), (Real x), (x)) { return OCML(name)(x); }
+#define BINARY(name)                                                                                 \
+  OcmlReal OCML(name)(OcmlReal, OcmlReal);                                                           \
+  EXPORT(Real, NAMED(name), (Real x, Real y), (x, y)) { return OCML(name)(x, y); }
+
+UNARY(acos) UNARY(asin) UNARY(atan) UNARY(cos) UNARY(sin) UNARY(tan) UNARY(cospi) UNARY(sinpi)
+UNARY(acosh) UNARY(asinh) UNARY(atanh) UNARY(cosh) UNARY(sinh) UNARY(tanh)
+UNARY(exp) UNARY(exp10) UNARY(exp2) UNARY(expm1) UNARY(log) UNARY(log10) UNARY(log1p) UNARY(log2) UNARY(logb)
+UNARY(cbrt) UNARY(rsqrt) UNARY(erf) UNARY(erfc) UNARY(lgamma) UNARY(tgamma)
+UNARY(ceil) UNARY(floor) UNARY(nearbyint) UNARY(rint) UNARY(round) UNARY(trunc) UNARY(fabs)
+
+BINARY(atan2) BINARY(hypot) BINARY(pow) BINARY(fmod) BINARY(remainder)
+BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(nextafter)
+
+// C wants these correctly rounded, whatever OpenCL's controls would allow ocml.
+EXPORT(Real, NAMED(sqrt), (Real x), (x)) { return __builtin_elementwise_sqrt(x); }
+EXPORT(Real, NAMED(fma), (Real x, Real y, Real z), (x, y, z)) { return __builtin_elementwise_fma(x, y, z); }
+
+EXPORT(long, NAMED(lrint), (Real x), (x)) { return OCML(rint)(x); }
+EXPORT(long, NAMED(lround), (Real x), (x)) { return OCML(round)(x); }
+EXPORT(long long, NAMED(llrint), (Real x), (x)) { return OCML(rint)(x); }
+EXPORT(long long, NAMED(llround), (Real x), (x)) { return OCML(round)(x); }
+
+int OCML(ilogb)(OcmlReal);
+EXPORT(int, NAMED(ilogb), (Real x), (x)) { return OCML(ilogb)(x); }
+
+OcmlReal OCML(ldexp)(OcmlReal, int);
+EXPORT(Real, NAMED(ldexp), (Real x, int power), (x, power)) { return OCML(ldexp)(x, power); }
+EXPORT(Real, NAMED(scalbn), (Real x, int power), (x, power)) { return OCML(ldexp)(x, power); }
+EXPORT(Real, NAMED(scalbln), (Real x, long power), (x, power)) {
+  return OCML(ldexp)(x, power < INT_MIN ? INT_MIN : power > INT_MAX ? INT_MAX : power);
+}
+
+OcmlReal OCML(frexp)(OcmlReal, PRIVATE int *);
+EXPORT(Real, NAMED(frexp), (Real x, int *power), (x, power)) {
+  int second;
+  Real fraction = OCML(frexp)(x, (PRIVATE int *)&second);
+  *power = second;
+  return fraction;
+}
+
+OcmlReal OCML(modf)(OcmlReal, PRIVATE OcmlReal *);
+EXPORT(Real, NAMED(modf), (Real x, Real *whole), (x, whole)) {
+  OcmlReal second;
+  Real fraction = OCML(modf)(x, (PRIVATE OcmlReal *)&second);
+  *whole = second;
+  return fraction;
+}
+
+OcmlReal OCML(remquo)(OcmlReal, OcmlReal, PRIVATE int *);
+EXPORT(Real, NAMED(remquo), (Real x, Real y, int *quotient), (x, y, quotient)) {
+  int second;
+  Real remainder = OCML(remquo)(x, y, (PRIVATE int *)&second);
+  *quotient = second;
+  return remainder;
+}
+
+OcmlReal OCML(sincos)(OcmlReal, PRIVATE OcmlReal *);
+EXPORT(void, NAMED(sincos), (Real x, Real *sine, Real *cosine), (x, sine, cosine)) {
+  OcmlReal second;
+  *sine = OCML(sincos)(x, (PRIVATE OcmlReal *)&second);
+  *cosine = second;
+}
+
+EXPORT(Real, NAMED(nexttoward), (Real x, long double y), (x, y)) {
+  if (x < y || x > y)
+    return OCML(nextafter)(x, x < y ? __builtin_inff() : -__builtin_inff());
+  return x == y ? y : x + y;
+}
+
+// C leaves the meaning of the tag to the library, and here it has none.
+EXPORT(Real, NAMED(nan), ([[maybe_unused]] const char *tag), (tag)) { return __builtin_nanf(""); }
