@@ -47,9 +47,9 @@ pub struct BuildArgs {
 }
 
 #[derive(Clone)]
-struct Groups(Vec<LibraryGroup>);
+pub struct Groups(pub Vec<LibraryGroup>);
 
-fn parse_groups(name: &str) -> Result<Groups, String> {
+pub fn parse_groups(name: &str) -> Result<Groups, String> {
     Ok(Groups(if name == "all" { LibraryGroup::ALL.into() } else { vec![name.parse()?] }))
 }
 

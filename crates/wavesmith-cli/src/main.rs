@@ -5,6 +5,7 @@ mod build_args;
 mod clang_flags;
 mod depfile;
 mod extract;
+mod device_lib;
 mod failure;
 mod files;
 mod inspect;
@@ -43,6 +44,8 @@ enum Command {
     Targets(targets::Arguments),
     /// Run a kernel on the CPU, building it first if need be
     Run(run::Arguments),
+    /// Write the device library as one bitcode file, for use with another compiler
+    DeviceLib(device_lib::Arguments),
 }
 
 impl Command {
@@ -53,6 +56,7 @@ impl Command {
             Self::Extract(arguments) => extract::run(&arguments),
             Self::Targets(arguments) => targets::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
+            Self::DeviceLib(arguments) => device_lib::run(&arguments),
         }
     }
 }

@@ -18,6 +18,8 @@ pub enum Request {
     Compile(Job),
     /// Decode machine code.
     Decode(DecodeRequest),
+    /// Write the whole device library as one module, for the target, version and groups of the job.
+    DeviceLibrary(Job),
 }
 
 /// The answer to the [`Request`] of the same name.
@@ -26,6 +28,7 @@ pub enum Request {
 pub enum Response {
     Compile(Outcome),
     Decode(Result<Decoded, String>),
+    DeviceLibrary(Outcome),
 }
 
 /// What a worker sends back.

@@ -2,10 +2,11 @@
 
 use crate::{
     library::Part,
-    tools::{self, Tools, read, run},
+    tools::{self, Tools, run},
 };
 
-/// No processor and no code object version, so that one copy suits every job.
+/// No processor and no code object version, so that one copy suits every job. There is no
+/// `-ffreestanding`, because LLVM does not inline such functions into ordinary ones.
 const FLAGS: &[&str] = &[
     "--target=amdgcn-amd-amdhsa",
     "-nogpulib",
@@ -13,37 +14,43 @@ const FLAGS: &[&str] = &[
     "-Xclang",
     "-mcode-object-version=none",
     "-O3",
-    "-ffreestanding",
+    // Results must not depend on whether a GPU has fused operations.
+    "-ffp-contract=off",
     "-fno-exceptions",
+    "-fno-rtti",
     "-Wall",
     "-Wextra",
     "-Werror",
     "-Wno-unused-command-line-argument",
-    "-Wno-override-module",
     "-emit-llvm",
     "-c",
     "-o",
     "-",
 ];
 
+fn standard(name: &str) -> Option<&'static str> {
+    match name.strip_prefix("lib/")?.rsplit_once('.')?.1 {
+        "c" => Some("-std=gnu23"),
+        "cpp" => Some("-std=c++20"),
+        _ => None,
+    }
+}
+
 pub fn compile(tools: &Tools) -> Vec<Part> {
     let folder = tools.root.join("device");
     tools::watch(&folder);
-    let (sources, headers): (Vec<_>, Vec<_>) =
-        tools::files_below(&folder).into_iter().partition(|(name, _)| {
-            name.starts_with("lib/")
-                && [".c", ".cpp", ".cl", ".ll"].iter().any(|ending| name.ends_with(ending))
-        });
-    let headers: Vec<u8> = headers.iter().flat_map(|(_, path)| read(path)).collect();
-    tools::in_parallel(&sources, |(name, path)| {
-        let key = [name.as_bytes(), &read(path), &headers, &FLAGS.concat().into_bytes()];
-        let bitcode =
-            tools.remembered(&key, || run(tools.program("clang").current_dir(&folder).args(FLAGS).arg(name)));
-        let group = name.split('/').nth(1).unwrap_or_default();
+    let sources: Vec<_> =
+        tools::files_below(&folder).into_iter().filter_map(|(name, _)| Some((standard(&name)?, name))).collect();
+    tools::in_parallel(&sources, |(standard, name)| {
+        let clang = |last: &[&str]| {
+            run(tools.program("clang").current_dir(&folder).args(FLAGS).args([standard, name.as_str()]).args(last))
+        };
+        // Keyed by the preprocessed text, so that a change to a header remakes only what includes it.
+        let key = [&clang(&["-E"])[..], standard.as_bytes(), &FLAGS.concat().into_bytes()];
         Part {
-            group: group.into(),
+            group: name.split('/').nth(1).unwrap_or_default().into(),
             name: name.trim_start_matches("lib/").replace(['/', '-', '.'], "_"),
-            bitcode,
+            bitcode: tools.remembered(&key, || clang(&[])),
         }
     })
 }

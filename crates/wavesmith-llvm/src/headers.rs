@@ -22,9 +22,13 @@ pub fn forced(language: Language) -> Option<&'static str> {
 }
 
 /// Front-end flags for the folders that are searched after the user's own.
-pub fn search_flags(_language: Language) -> Vec<String> {
-    ["include", "clang/include"]
-        .iter()
-        .flat_map(|folder| ["-internal-isystem".into(), format!("{BUILT_IN}/{folder}")])
-        .collect()
+pub fn search_flags(language: Language) -> Vec<String> {
+    // Each folder wraps those after it with `#include_next`.
+    let folders = ["libcxx/gpu", "libcxx/include", "include", "clang/include"];
+    let first = match language {
+        Language::Hip | Language::Cpp => 0,
+        Language::C => 2,
+        _ => 3,
+    };
+    folders[first..].iter().flat_map(|folder| ["-internal-isystem".into(), format!("{BUILT_IN}/{folder}")]).collect()
 }

@@ -18,6 +18,7 @@ mod build;
 mod bundle;
 mod compiler;
 mod decode;
+mod device_library;
 mod input;
 pub mod inspect;
 mod linking;

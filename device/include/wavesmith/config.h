@@ -11,6 +11,11 @@
 #endif
 #endif
 
+// AMD's own HIP headers are on the include path, and so take the place of ours.
+#if defined(__HIP__) && __has_include(<hip/amd_detail/host_defines.h>)
+#define __WAVESMITH_AMD_HEADERS 1
+#endif
+
 #ifdef __cplusplus
 #define __WAVESMITH_C extern "C"
 #else

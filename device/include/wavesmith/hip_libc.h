@@ -11,7 +11,7 @@ __attribute__((device)) void *malloc(__SIZE_TYPE__);
 __attribute__((device)) void free(void *);
 
 // AMD's headers define these in their own way.
-#if !__has_include(<hip/amd_detail/host_defines.h>)
+#ifndef __WAVESMITH_AMD_HEADERS
 __attribute__((device)) void *memcpy(void *, const void *, __SIZE_TYPE__);
 __attribute__((device)) void *memset(void *, int, __SIZE_TYPE__);
 __attribute__((device, noreturn)) void abort(void);

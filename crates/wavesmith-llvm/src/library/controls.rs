@@ -51,6 +51,11 @@ impl Controls {
         self
     }
 
+    /// Each control's name and value.
+    pub fn values(&self) -> impl Iterator<Item = (String, u64)> {
+        NAMES.iter().map(|name| format!("{PREFIX}{name}")).zip(self.0)
+    }
+
     /// Gives each control that `module` mentions its value.
     pub fn define_in(&self, module: &Module<'_>) {
         for (name, value) in NAMES.iter().zip(self.0) {

@@ -1,6 +1,7 @@
 //! The device library: one slice of bitcode for each symbol, linked only as needed.
 
 mod controls;
+mod export;
 mod prepare;
 mod shelf;
 

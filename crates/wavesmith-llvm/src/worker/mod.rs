@@ -84,6 +84,7 @@ fn answer_requests(mut socket: &UnixStream, idle_limit: Duration) -> io::Result<
         let response = match request {
             Request::Compile(job) => Response::Compile(session.compile(&job)),
             Request::Decode(request) => Response::Decode(crate::disassemble::decode(&request)),
+            Request::DeviceLibrary(job) => Response::DeviceLibrary(session.library.export(&job)),
         };
         let retiring = session.tainted || own_memory().is_some_and(|bytes| bytes > MEMORY_LIMIT);
         socket.write_all(&encode_frame(&Reply { response, retiring })?)?;

@@ -1,0 +1,46 @@
+//! `wavesmith device-lib`.
+
+use crate::{
+    build_args::{self, Groups, parse_groups},
+    failure::Failure,
+    files,
+};
+use std::path::PathBuf;
+use wavesmith::{Build, CodeObjectVersion, Target};
+
+#[derive(clap::Args)]
+#[command(after_help = "Link it with: llvm-link --only-needed kernel.bc FILE -o linked.bc")]
+pub struct Arguments {
+    /// Where to write; `-` is standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    /// Define the control constants for this GPU, with exact maths [default: leave them undefined]
+    #[arg(long, value_name = "TARGET")]
+    arch: Option<Target>,
+
+    /// Define them for waves of 64 lanes, on a GPU that has 32 by default
+    #[arg(long, requires = "arch")]
+    wave64: bool,
+
+    /// Define the control constant for version 4, 5 or 6 [default: leave it undefined]
+    #[arg(long, value_name = "N")]
+    code_object_version: Option<CodeObjectVersion>,
+
+    /// Leave out some of opencl, ocml, ockl, libc, libm-fp32, libm-fp64, complex
+    #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = parse_groups)]
+    no_device_lib: Vec<Groups>,
+
+    /// Use the device libraries of another ROCm
+    #[arg(long, value_name = "DIR")]
+    device_libs: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let mut settings = Build::default().options(arguments.wave64.then_some("-mwavefrontsize64"));
+    settings = arguments.arch.into_iter().fold(settings, Build::target);
+    settings = arguments.code_object_version.into_iter().fold(settings, Build::code_object_version);
+    settings = arguments.device_libs.iter().fold(settings, Build::device_libs);
+    settings = arguments.no_device_lib.iter().fold(settings, |settings, groups| settings.without_device_lib(&groups.0));
+    files::write(&arguments.output, &build_args::compiler(None).device_library(&settings)?)
+}
