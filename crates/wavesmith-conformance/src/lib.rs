@@ -1,0 +1,14 @@
+//! Holds Wavesmith's compiler and emulator against answers that come from elsewhere.
+//!
+//! [`piglit`] runs piglit's OpenCL tests, which carry their expected values. [`generated`] makes random
+//! kernels and compares what they give with the same source compiled for the host.
+
+mod parallel;
+pub mod piglit;
+mod random;
+
+pub use parallel::map_on_all_cores;
+pub use random::Random;
+
+/// The GPUs on which all of piglit is run.
+pub const GPUS: [&str; 6] = ["gfx803", "gfx90a", "gfx942", "gfx1031", "gfx1100", "gfx1201"];

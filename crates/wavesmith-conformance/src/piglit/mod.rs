@@ -1,0 +1,134 @@
+//! Runs the OpenCL program tests of the distribution's `piglit` package.
+
+mod argument;
+mod known;
+mod launch;
+mod number;
+mod program;
+mod report;
+
+pub use program::Program;
+pub use report::{Miss, Report};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+use wavesmith::{Build, Compiler, Input, Severity, Target};
+
+/// The folders of programs with cases, then the one of programs that are only built.
+const FOLDERS: [&str; 3] = ["tests/cl/program/execute", "generated_tests/cl", "tests/cl/program/build"];
+
+/// piglit's folder: `$PIGLIT_DIR`, or where Debian puts it.
+pub fn root() -> PathBuf {
+    env::var_os("PIGLIT_DIR").map_or_else(|| format!("/usr/lib/{}-linux-gnu/piglit", env::consts::ARCH).into(), PathBuf::from)
+}
+
+/// Every program, sorted by its path within each of piglit's folders.
+pub fn programs() -> Result<Vec<Program>, String> {
+    let root = root();
+    let mut paths = Vec::new();
+    for folder in FOLDERS {
+        find(&root, folder, &mut paths).map_err(|error| {
+            format!("cannot read {}: {error}; run `scripts/setup test`", root.join(folder).display())
+        })?;
+    }
+    paths.iter().map(|path| Program::read(&root, path)).collect()
+}
+
+fn find(root: &Path, folder: &str, paths: &mut Vec<String>) -> std::io::Result<()> {
+    let mut entries = fs::read_dir(root.join(folder))?.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
+        if entry.path().is_dir() {
+            find(root, &path, paths)?;
+        } else if path.ends_with(".cl") || path.ends_with(".program_test") {
+            paths.push(path);
+        }
+    }
+    Ok(())
+}
+
+/// How programs are built and run.
+#[derive(Clone, Debug)]
+pub struct Runner<'a> {
+    /// What builds and loads them.
+    pub compiler: &'a Compiler,
+    /// The GPU.
+    pub target: Target,
+    /// The digit after `-O`.
+    pub level: u8,
+    /// Whether to leave the cases unrun.
+    pub build_only: bool,
+    /// A folder in which code objects are kept. One that is there already is not built again.
+    pub keep: Option<&'a Path>,
+}
+
+impl Runner<'_> {
+    /// Builds `program` once, and runs its cases.
+    pub fn run(&self, program: &Program) -> Report {
+        let mut report = Report::default();
+        let built = self.build(program);
+        report.add_build(
+            self.miss(program, None),
+            match (&built, program.expects_build_failure) {
+                (Ok(_), true) => Err("it builds, and must not".into()),
+                (Err(error), false) => Err(error.clone()),
+                _ => Ok(()),
+            },
+        );
+        if self.build_only || program.cases.is_empty() {
+            return report;
+        } else if program.needs_images {
+            report.images = program.cases.len();
+            return report;
+        }
+        let mut module = built.and_then(|bytes| launch::load(self.compiler, &bytes));
+        for case in &program.cases {
+            let result = module.as_mut().map_err(|error| error.clone()).and_then(|module| launch::run(module, case));
+            report.add_case(self.miss(program, Some(&case.name)), result);
+        }
+        report
+    }
+
+    fn miss(&self, program: &Program, case: Option<&str>) -> impl FnOnce(String) -> Miss {
+        move |symptom| Miss {
+            cause: known::cause(&program.path, self.target.processor().name(), &symptom),
+            path: program.path.clone(),
+            case: case.map(String::from),
+            symptom,
+        }
+    }
+
+    fn build(&self, program: &Program) -> Result<Vec<u8>, String> {
+        if let Some(unmet) = &program.unmet {
+            return Err(format!("no AMD GPU meets '{unmet}'"));
+        }
+        let name = program.path.rsplit('/').next().unwrap_or_default();
+        let kept = self.keep.map(|folder| folder.join(format!("{}-O{}/{}.hsaco", self.target, self.level, program.path)));
+        if let Some(bytes) = kept.as_ref().and_then(|path| fs::read(path).ok()) {
+            return Ok(bytes);
+        }
+        let build = Build::new(self.target)
+            .input(Input::opencl(name, program.source.clone()))
+            .working_dir(root())
+            .options([format!("-O{}", self.level)])
+            .options(&program.options);
+        let output = self.compiler.build(&build).map_err(|failure| {
+            let first = failure.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+            format!("it does not build: {}", first.map_or("", |error| &error.message))
+        })?;
+        if let Some(path) = kept {
+            keep(&path, &output.bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        }
+        Ok(output.bytes)
+    }
+}
+
+/// Writes and then renames, so that an interrupted run leaves no half of a file to be taken for the whole.
+fn keep(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let partial = path.with_extension(format!("{}.partial", std::process::id()));
+    fs::write(&partial, bytes)?;
+    fs::rename(partial, path)
+}
