@@ -3,7 +3,10 @@
 WAVESMITH_DEPS ?= $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/wavesmith
 export PATH := $(WAVESMITH_DEPS)/rust/bin:$(PATH):$(HOME)/.cargo/bin
 CARGO := env cargo
-WAVESMITH := target/release/wavesmith
+# `make dist PROFILE=dev` and the like reuse the build that the tests use.
+PROFILE ?= release
+OUT := target/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+WAVESMITH := $(OUT)/wavesmith
 
 .PHONY: demo setup release test lint bench
 
@@ -14,7 +17,7 @@ setup:
 	@scripts/setup build
 
 release: setup
-	$(CARGO) build --release --locked -p wavesmith-cli
+	$(CARGO) build --profile $(PROFILE) --locked --workspace
 
 test: lint
 	$(CARGO) build --locked --workspace
