@@ -2,6 +2,7 @@
 
 mod build;
 mod build_args;
+mod cache;
 mod clang_flags;
 mod depfile;
 mod extract;
@@ -46,6 +47,8 @@ enum Command {
     Run(run::Arguments),
     /// Write the device library as one bitcode file, for use with another compiler
     DeviceLib(device_lib::Arguments),
+    /// Show or clear the cache of results and precompiled headers
+    Cache(cache::Arguments),
 }
 
 impl Command {
@@ -57,6 +60,7 @@ impl Command {
             Self::Targets(arguments) => targets::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
             Self::DeviceLib(arguments) => device_lib::run(&arguments),
+ Self::Cache(arguments) => cache::run(&arguments),
         }
     }
 }
@@ -64,9 +68,7 @@ impl Command {
 fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     if words.get(1).is_some_and(|word| word == wavesmith_job::WORKER_SUBCOMMAND) {
-        wavesmith_llvm::serve(
-            &words[2..].iter().map(|word| word.to_string_lossy().into()).collect::<Vec<_>>(),
-        );
+        wavesmith_llvm::serve(&words[2..]);
     }
     match Cli::parse_from(clang_flags::wrap(words, &Cli::command())).command.run() {
         Ok(()) => ExitCode::SUCCESS,

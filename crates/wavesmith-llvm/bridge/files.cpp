@@ -13,8 +13,8 @@ public:
 
   ErrorOr<vfs::Status> status() override { return info; }
 
-  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t, bool, bool) override {
-    return MemoryBuffer::getMemBuffer(contents, name.str());
+  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t, bool terminated, bool) override {
+    return MemoryBuffer::getMemBuffer(contents, name.str(), terminated);
   }
 
   std::error_code close() override { return {}; }

@@ -1,13 +1,15 @@
 //! Carries out one job, from its inputs to one module. `pipeline.rs` takes it from there.
 
 use crate::{
-    driver::{Driver, Invocation},
+    disk::Disk,
+ driver::{Driver, Invocation},
     files::Files,
     ir::{Context, Machine, MachineKey, Module},
     library::Library,
     llvm_options,
     pipeline::Pipeline,
-    report::{Report, Step},
+    preamble::Preambles,
+ report::{Report, Step},
     settings::{self, Claims, Platform, Settings},
     stages::{
         assemble,
@@ -21,9 +23,9 @@ use std::{collections::HashMap, rc::Rc, time::Instant};
 use wavesmith_job::{Diagnostic, Job, Language, Outcome, Place, Product, Source, Stage};
 
 /// What a worker keeps warm between jobs. None of it changes a result.
-#[derive(Default)]
 pub struct Session {
-    driver: Driver,
+ driver: Driver,
+ preambles: Preambles,
     pub library: Library,
     pub machines: Machines,
     /// Whether a job has changed LLVM's global state for good.
@@ -59,6 +61,15 @@ impl Ledger {
 }
 
 impl Session {
+    pub fn new(disk: Disk) -> Self {
+        Self {
+            driver: Driver::default(),
+            preambles: Preambles::new(disk.clone()),
+            library: Library::new(disk),
+            machines: Machines::default(),
+            tainted: false,
+        }
+    }
     pub fn compile(&mut self, job: &Job) -> Outcome {
         let report = Report::default();
         let mut ledger = Ledger { outcome: Outcome::default(), since: Instant::now() };
@@ -79,7 +90,8 @@ impl Session {
         let mut outcome = ledger.outcome;
         outcome.parts = parts.unwrap_or_default().into_iter().map(Into::into).collect();
         outcome.diagnostics = report.into_diagnostics();
-        outcome.lookups.extend(files.into_lookups());
+        outcome.volatile = self.tainted || files.saw_clock();
+ outcome.lookups.extend(files.into_lookups());
         outcome
     }
 
@@ -153,7 +165,7 @@ impl Session {
             let unit = Unit { source, invocation, files };
             units.extend(module.is_none().then_some(unit));
             // Every source has its say before the job fails.
-            let Ok(module) = module.map_or_else(|| unit.compile(&context, &mut positions, report), Ok) else {
+            let Ok(module) = module.map_or_else(|| unit.compile(&context, &mut self.preambles, &mut positions, report), Ok) else {
                 continue;
             };
             hidden_arguments::mark_hip_kernels(&module);

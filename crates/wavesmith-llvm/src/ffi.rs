@@ -105,6 +105,13 @@ pub struct FileQuery<'a> {
 }
 
 #[repr(C)]
+pub struct PrecompileSinks<'a> {
+    pub identifier: Sink<'a>,
+    pub doubtful_function: Sink<'a>,
+    pub out: Sink<'a>,
+}
+
+#[repr(C)]
 pub struct RemarkFilter<'a> {
     pub passed: Slice<'a>,
     pub missed: Slice<'a>,
@@ -168,6 +175,12 @@ unsafe extern "C" {
         files: Files<'_>,
         report: Reporter<'_>,
         out: Sink<'_>,
+    ) -> bool;
+    pub safe fn wavesmith_precompile(
+        cc1: SliceList<'_>,
+        files: Files<'_>,
+        report: Reporter<'_>,
+        sinks: &mut PrecompileSinks<'_>,
     ) -> bool;
     pub safe fn wavesmith_create_machine(settings: &MachineSettings<'_>) -> LLVMTargetMachineRef;
 

@@ -15,14 +15,18 @@ use std::{
     path::{Path, PathBuf},
     rc::Rc,
 };
-use wavesmith_job::{Found, Job, Lookup, Source};
+use wavesmith_job::{Blob, Found, Job, Lookup, Source};
 
 /// The folder in which inputs and headers that are held in memory appear.
 pub const MEMORY: &str = "/<memory>";
 /// The folder in which the built-in headers appear.
 pub const BUILT_IN: &str = "/<wavesmith>";
 /// What the bridge calls the working directory.
-const WORKING_DIR: &str = "/<cwd>";
+pub const WORKING_DIR: &str = "/<cwd>";
+/// A file with nothing in it, which forced headers are precompiled for.
+pub const EMPTY_INPUT: &str = "/<wavesmith>/empty";
+/// The bridge asks for this when source has used the date or the time.
+const CLOCK: &str = "/<clock>";
 
 /// `text` with the made-up folders taken out of any paths in it.
 pub fn hide_roots(text: &str) -> String {
@@ -38,6 +42,8 @@ enum Entry {
     Folder,
     /// The contents and then a NUL.
     File(Cow<'static, [u8]>),
+    /// A precompiled header, which needs no NUL.
+    Preamble(Blob),
 }
 
 impl Entry {
@@ -70,6 +76,7 @@ struct State {
     entries: HashMap<Identity, (u64, Rc<Entry>)>,
     disk: HashMap<PathBuf, (u64, Rc<Entry>)>,
     lookups: Vec<Lookup>,
+ saw_clock: bool,
 }
 
 impl State {
@@ -107,6 +114,11 @@ impl<'job> Files<'job> {
             query.kind = match &*entry {
                 Entry::Missing => FileKind::Missing,
                 Entry::Folder => FileKind::Directory,
+                Entry::Preamble(bytes) => {
+                    // SAFETY: as below.
+                    query.contents = Slice::new(unsafe { std::slice::from_raw_parts(bytes.as_ptr(), bytes.len()) });
+                    FileKind::File
+                }
                 Entry::File(contents) => {
                     // SAFETY: `entries` keeps the contents in place until the job, and so Clang, is done.
                     query.contents = Slice::new(unsafe {
@@ -134,6 +146,49 @@ impl<'job> Files<'job> {
         })
     }
 
+    /// Makes a precompiled header the file at the returned path.
+    pub fn supply_preamble(&self, bytes: &Blob) -> String {
+        let mut state = self.state.borrow_mut();
+        let path = format!("{BUILT_IN}/{}.pch", state.entries.len());
+        state.entry(Identity::Named(path.clone()), || Entry::Preamble(bytes.clone()));
+        path
+    }
+
+    /// Whether what is at `path` can differ from one job to the next.
+    pub fn may_change(path: &[u8]) -> bool {
+        !path.starts_with(BUILT_IN.as_bytes()) && path != CLOCK.as_bytes()
+    }
+
+    pub fn look_at(&self, path: &[u8]) -> Found {
+        match &*self.find(path).1 {
+            Entry::File(contents) => Found::File(blake3::hash(contents).into()),
+            Entry::Folder => Found::Folder,
+            Entry::Missing | Entry::Preamble(_) => Found::Nothing,
+        }
+    }
+
+    /// Whether `word` is in the text of a header that is held in memory.
+    pub fn memory_mentions(&self, word: &str) -> bool {
+        self.job.headers.iter().any(|header| memchr::memmem::find(&header.bytes, word.as_bytes()).is_some())
+    }
+
+    /// A point that [`Self::rewind`] can go back to.
+    pub fn mark(&self) -> usize {
+        self.state.borrow().lookups.len()
+    }
+
+    /// Forgets the looks at the disk since `mark`, as the result does not depend on them after all.
+    pub fn rewind(&self, mark: usize) {
+        let state = &mut *self.state.borrow_mut();
+        for lookup in state.lookups.drain(mark..) {
+            state.disk.remove(Path::new(&lookup.path));
+        }
+    }
+
+    pub fn saw_clock(&self) -> bool {
+        self.state.borrow().saw_clock
+    }
+
     pub fn into_lookups(self) -> Vec<Lookup> {
         self.state.into_inner().lookups
     }
@@ -147,12 +202,17 @@ impl<'job> Files<'job> {
         if let Some((_, number)) = state.input.as_ref().filter(|(input, _)| *input == text) {
             return state.entry(Identity::Input(*number), || Entry::Missing);
         }
+        if text == CLOCK {
+            state.saw_clock = true;
+            return state.entry(Identity::Missing, || Entry::Missing);
+        }
         if let Some(rest) = below(BUILT_IN) {
             let name = normalize(&String::from_utf8_lossy(rest));
             return state.entry(Identity::Named(format!("{BUILT_IN}/{name}")), || {
                 match headers::find(&name) {
                     Some(contents) => Entry::File(contents.into()),
-                    None if headers::is_folder(&name) => Entry::Folder,
+                    None if text == EMPTY_INPUT => Entry::file(&[]),
+ None if headers::is_folder(&name) => Entry::Folder,
                     None => Entry::Missing,
                 }
             });

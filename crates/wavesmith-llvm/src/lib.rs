@@ -3,6 +3,7 @@
 
 mod compile;
 mod disassemble;
+mod disk;
 mod driver;
 mod encoding;
 mod ffi;
@@ -13,6 +14,7 @@ mod library;
 mod llvm_options;
 mod pack;
 mod pipeline;
+mod preamble;
 mod report;
 mod settings;
 mod stages;

@@ -21,9 +21,9 @@ pub fn executable() -> PathBuf {
     found.expect("the wavesmith executable is not built; run `cargo build -p wavesmith-cli`")
 }
 
-/// A compiler whose workers all the tests of one program share.
+/// A compiler whose workers all the tests of one program share. It keeps no results.
 pub fn compiler() -> &'static Compiler {
-    static COMPILER: LazyLock<Compiler> = LazyLock::new(|| Compiler::builder().worker(executable()).finish());
+    static COMPILER: LazyLock<Compiler> = LazyLock::new(|| Compiler::builder().worker(executable()).cache(false).finish());
     &COMPILER
 }
 

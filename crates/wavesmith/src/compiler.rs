@@ -1,5 +1,5 @@
 use crate::{
-    Build, BuildError, Output, plan,
+    Build, BuildError, Cache, Output, plan,
     pool::{Answer, Pool, PoolSettings},
 };
 use std::{
@@ -57,6 +57,11 @@ impl Compiler {
         self.pool().executable().map_err(|error| BuildError::from(*error))
     }
 
+    /// The cache that this compiler uses. `None` if no folder was named and the user has no home of their own.
+    pub fn cache(&self) -> Option<Cache> {
+        self.pool().settings.cache.open()
+    }
+
     /// Has a worker answer `request`. The error says why none did.
     pub(crate) fn ask(&self, request: &Request) -> Result<Answer, Box<Diagnostic>> {
         self.pool().ask(request, self.cancel.as_deref())
@@ -97,6 +102,24 @@ impl CompilerBuilder {
     /// Sets how long an idle worker waits for a job before it ends. The default is a minute.
     pub fn idle_timeout(mut self, limit: Duration) -> Self {
         self.pool.idle_timeout = limit;
+        self
+    }
+
+    /// Whether results are kept on disk and used again. The default is yes, unless `$WAVESMITH_CACHE` is 0.
+    pub fn cache(mut self, keep_results: bool) -> Self {
+        self.pool.cache.keeps_results = Some(keep_results);
+        self
+    }
+
+    /// Names the cache's folder. The default is `$WAVESMITH_CACHE_DIR`, or else `~/.cache/wavesmith`.
+    pub fn cache_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.pool.cache.folder = Some(folder.into());
+        self
+    }
+
+    /// Limits the cache's size; with 0 nothing is written. The default is `$WAVESMITH_CACHE_SIZE`, or else 1 GiB.
+    pub fn cache_limit(mut self, bytes: u64) -> Self {
+        self.pool.cache.limit = Some(bytes);
         self
     }
 

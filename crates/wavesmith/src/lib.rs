@@ -16,6 +16,7 @@
 
 mod build;
 mod bundle;
+mod cache;
 mod compiler;
 mod decode;
 mod device_library;
@@ -25,10 +26,12 @@ mod linking;
 mod output;
 mod plan;
 mod pool;
+mod results;
 pub mod run;
 
 pub use build::{Build, Emit};
 pub use bundle::Packing;
+pub use cache::{Cache, CacheUsage};
 pub use compiler::{Compiler, CompilerBuilder};
 pub use input::Input;
 pub use output::{BuildError, Output};

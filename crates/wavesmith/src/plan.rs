@@ -13,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 use wavesmith_job::{
-    Blob, Diagnostic, Found, Job, Linkage, Lookup, Place, Product, Request, Response, Source, Stage,
+    Blob, Diagnostic, Found, Job, Linkage, Lookup, Place, Product, Source, Stage,
 };
 use wavesmith_link::OutputKind;
 use wavesmith_target::{CodeObjectVersion, Target};
@@ -175,7 +175,7 @@ impl Plan<'_> {
 
     fn run(&mut self, sources: Vec<Source>, product: Product, linkage: Linkage) -> Result<Vec<Blob>, Failed> {
         let build = self.build;
-        let request = Request::Compile(Job {
+        let job = Job {
             sources,
             headers: build.headers.clone(),
             target: self.target,
@@ -187,20 +187,12 @@ impl Plan<'_> {
             dropped_groups: build.dropped_groups.clone(),
             device_libs: build.device_libs.clone(),
             working_dir: self.working_dir.clone(),
-        });
-        let started = Instant::now();
-        let answer = self.compiler.ask(&request).map_err(|error| self.fail(*error))?;
-        #[allow(irrefutable_let_patterns)]
-        let Response::Compile(outcome) = answer.response else {
-            return Err(self.fail(Diagnostic::error("the worker answered another question")));
         };
-        let inside: Duration = outcome.timings.iter().map(|(_, time)| *time).sum();
-        for (stage, time) in
-            outcome.timings.into_iter().chain([(Stage::Worker, started.elapsed().saturating_sub(inside))])
-        {
+        let outcome = self.compiler.outcome_of(job).map_err(|error| self.fail(*error))?;
+        for (stage, time) in outcome.timings {
             *self.timings.entry(stage).or_default() += time;
         }
-        self.diagnostics.extend(outcome.diagnostics.into_iter().chain(answer.printed));
+        self.diagnostics.extend(outcome.diagnostics);
         self.lookups.extend(outcome.lookups);
         if outcome.parts.is_empty() { Err(Failed) } else { Ok(outcome.parts) }
     }

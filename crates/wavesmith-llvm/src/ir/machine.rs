@@ -8,7 +8,7 @@ pub const SIMPLIFIED: &str = "wavesmith-simplified";
 pub const UNTOUCHED: &str = "wavesmith-untouched";
 
 /// All that a [`Machine`] depends on.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct MachineKey {
     pub processor: String,
     pub features: String,

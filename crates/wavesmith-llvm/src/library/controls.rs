@@ -21,7 +21,7 @@ const NAMES: [&str; 8] = [
 ];
 
 /// A value for each of [`NAMES`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Controls([u64; NAMES.len()]);
 
 impl Controls {

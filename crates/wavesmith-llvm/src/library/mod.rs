@@ -9,12 +9,19 @@ pub use controls::Controls;
 pub use prepare::{Prepared, Recipe};
 pub use shelf::Shelf;
 
+use crate::disk::Disk;
 use std::{collections::HashMap, rc::Rc};
 
 /// What a worker keeps of the library between jobs.
-#[derive(Default)]
 pub struct Library {
-    pub shelf: Shelf,
+ pub shelf: Shelf,
+ disk: Disk,
     /// A symbol has several versions when some jobs bring their own definitions of what it uses.
     prepared: HashMap<Recipe, HashMap<String, Vec<Rc<Prepared>>>>,
+}
+
+impl Library {
+    pub fn new(disk: Disk) -> Self {
+        Self { shelf: Shelf::default(), disk, prepared: HashMap::new() }
+    }
 }

@@ -5,13 +5,16 @@
 use super::{Controls, Library, Shelf};
 use crate::{
     ir::{Context, Linkage, Machine, MachineKey, Module, PassOptions, SIMPLIFIED},
-    stages::{attributes, hidden_arguments},
+    llvm_options,
+ stages::{attributes, hidden_arguments},
 };
+use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, rc::Rc};
+use wavesmith_cache::Kind;
 use wavesmith_job::Found;
 
 /// All that a prepared function depends on, apart from the user's own definitions.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Recipe {
     pub machine: MachineKey,
     pub controls: Controls,
@@ -21,8 +24,10 @@ pub struct Recipe {
     pub library: Vec<Found>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Prepared {
-    pub bitcode: Vec<u8>,
+ #[serde(with = "serde_bytes")]
+ pub bitcode: Vec<u8>,
     /// Each library symbol that the function reaches, and whether it was taken from the library.
     pub reaches: BTreeMap<String, bool>,
 }
@@ -37,19 +42,31 @@ impl Library {
         is_withheld: &dyn Fn(&Shelf, &str) -> bool,
     ) -> Result<Rc<Prepared>, String> {
         let shelf = &self.shelf;
-        let fits = |prepared: &&Rc<Prepared>| {
+        let fits = |prepared: &Prepared| {
             prepared.reaches.iter().all(|(name, taken)| *taken != is_withheld(shelf, name))
         };
         if let Some(known) =
-            self.prepared.get(recipe).and_then(|symbols| symbols.get(name)?.iter().find(fits))
+            self.prepared.get(recipe).and_then(|symbols| symbols.get(name)?.iter().find(|known| fits(known)))
         {
             return Ok(Rc::clone(known));
         }
-        let context = Context::new(&Default::default());
-        context.discard_names(true);
-        let (module, reaches) = gather(&context, shelf, name, is_withheld)?;
-        specialize(&module, name, recipe, machine);
-        let prepared = Rc::new(Prepared { bitcode: module.bitcode(), reaches });
+        let key = self.disk.key(Kind::Library, &(recipe, name));
+        // Other options may print, or read files.
+        let is_shared = recipe.machine.llvm_options.iter().all(|option| llvm_options::is_undoable(option));
+        let prepared = Rc::new(match self.disk.get(key).filter(fits) {
+            Some(prepared) => prepared,
+            None => {
+                let context = Context::new(&Default::default());
+                context.discard_names(true);
+                let (module, reaches) = gather(&context, shelf, name, is_withheld)?;
+                specialize(&module, name, recipe, machine);
+                let prepared = Prepared { bitcode: module.bitcode(), reaches };
+                if is_shared {
+                    self.disk.put(key, &prepared);
+                }
+                prepared
+            }
+        });
         self.prepared
             .entry(recipe.clone())
             .or_default()

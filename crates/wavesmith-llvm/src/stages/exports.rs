@@ -65,7 +65,9 @@ pub fn record_needs(module: &Module<'_>, wave_size: WaveSize) {
     };
     let callees = || module.defined_functions().flat_map(Value::instructions).filter_map(Value::callee);
     let calls_pointers = callees().any(|callee| !callee.is_global() && !callee.is_inline_assembly());
-    if calls_pointers || module.functions().any(|function| is_shared(&function)) {
+    // Another object can reach even a local function, through a pointer.
+    let has_functions = module.defined_functions().any(|function| !function.is_kernel());
+    if calls_pointers || has_functions || module.functions().any(|function| is_shared(&function)) {
         let exported = module.defined_functions().filter(is_shared).map(Value::name);
         module.append_assembly(&wavesmith_link::needs_directives(exported, wave_size, calls_pointers));
     }

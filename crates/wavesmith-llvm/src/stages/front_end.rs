@@ -6,7 +6,8 @@ use crate::{
     ffi::{self, Callback, SliceList},
     files::{self, Files},
     ir::{Context, Module},
-    report::{Failed, Report, Step},
+    preamble::Preambles,
+ report::{Failed, Report, Step},
     worker::progress,
 };
 use wavesmith_job::{Diagnostic, Language, Place, Source};
@@ -23,11 +24,24 @@ impl Unit<'_> {
     pub fn compile<'c>(
         self,
         context: &'c Context,
+        preambles: &mut Preambles,
         positions: &mut Vec<Option<Place>>,
         report: &Report,
     ) -> Step<Module<'c>> {
-        let command_line = self.command_line("compiling", &[], report)?;
-        context.compile(&command_line, self.files, report, positions).ok_or(Failed)
+        let (path, extra) = self.enter(report)?;
+        let preamble = preambles.find(self.invocation, self.files);
+        progress::begin("compiling", &self.source.name);
+        if let Some((preamble, invocation)) = preamble {
+            let said = Report::default();
+            let module = context.compile(&invocation.for_input(&path, &extra), self.files, &said, positions);
+            let defines = |name: &String| module.as_ref().and_then(|module| module.symbol(name)).is_some();
+            if !preamble.doubtful_functions.iter().any(defines) {
+                let all = preamble.diagnostics.iter().cloned().chain(said.into_diagnostics());
+                all.for_each(|diagnostic| report.add(diagnostic));
+                return module.ok_or(Failed);
+            }
+        }
+        context.compile(&self.invocation.for_input(&path, &extra), self.files, report, positions).ok_or(Failed)
     }
 
     /// The module again with line tables, and in silence, so that an error found later can be given a place.
@@ -59,8 +73,14 @@ impl Unit<'_> {
 
     fn command_line(self, activity: &str, extra: &[String], report: &Report) -> Step<Vec<String>> {
         progress::begin(activity, &self.source.name);
+        let (path, own) = self.enter(report)?;
+        Ok(self.invocation.for_input(&path, &[extra, &own].concat()))
+    }
+
+    /// Puts the source among the files. Returns its path, and any flags that are its own.
+    fn enter(self, report: &Report) -> Step<(String, Vec<String>)> {
         let text = read_text(self.source, report)?;
-        let mut extra = extra.to_vec();
+        let mut extra = Vec::new();
         if self.source.language == Language::Hip
             && self.invocation.has("-fgpu-rdc")
             && self.invocation.last_joined("-cuid=").is_none()
@@ -71,7 +91,7 @@ impl Unit<'_> {
             );
             extra.push(format!("-cuid={}", &identity.to_hex()[..16]));
         }
-        Ok(self.invocation.for_input(&self.files.enter(self.source, &text), &extra))
+        Ok((self.files.enter(self.source, &text), extra))
     }
 }
 

@@ -5,16 +5,18 @@
 mod crash;
 pub mod progress;
 
-use crate::{compile::Session, ffi};
+use crate::{compile::Session, disk::Disk, ffi};
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
     process::{Pid, getppid},
 };
 use std::{
-    io::{self, Write},
+    ffi::OsString,
+ io::{self, Write},
     os::{fd::AsFd, unix::net::UnixStream},
     time::Duration,
 };
+use wavesmith_cache::Store;
 use wavesmith_job::{PROTOCOL, Reply, Request, Response, encode_frame, progress::Field, read_frame};
 
 /// Clang recurses on nested expressions. Pages that it never touches cost nothing.
@@ -23,10 +25,12 @@ const STACK_SIZE: usize = 256 << 20;
 const MEMORY_LIMIT: u64 = 128 << 20;
 
 /// Serves the caller that started this process, and never returns. `arguments` are those after the worker subcommand.
-pub fn serve(arguments: &[String]) -> ! {
+pub fn serve(arguments: &[OsString]) -> ! {
+    let number = |word: &OsString| word.to_string_lossy().parse().unwrap_or(0);
     let result = match arguments {
-        [protocol, idle_ms] if protocol == PROTOCOL => {
-            start(Duration::from_millis(idle_ms.parse().unwrap_or(0)))
+        [protocol, idle_ms, cache @ ..] if protocol == PROTOCOL => {
+            let store = cache.first_chunk().map(|[folder, limit]| Store { folder: folder.into(), limit: number(limit) });
+            start(Duration::from_millis(number(idle_ms)), Disk::new(store))
         }
         _ => Err(io::Error::other(format!(
             "this worker is from another version of Wavesmith ({PROTOCOL}) than its caller"
@@ -38,7 +42,7 @@ pub fn serve(arguments: &[String]) -> ! {
     crash::end_process()
 }
 
-fn start(idle_limit: Duration) -> io::Result<()> {
+fn start(idle_limit: Duration, disk: Disk) -> io::Result<()> {
     // SAFETY: nothing here owns a descriptor above 2 yet. The caller's host may have leaked some.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
@@ -50,7 +54,7 @@ fn start(idle_limit: Duration) -> io::Result<()> {
     let requests = socket.try_clone()?;
     let answer = move || {
         crash::install_handlers();
-        let _ = answer_requests(&requests, idle_limit);
+        let _ = answer_requests(&requests, idle_limit, disk);
         crash::end_process()
     };
     // A limit on address space may refuse the large stack.
@@ -71,9 +75,9 @@ fn is_ready(socket: &UnixStream, events: PollFlags, within: Duration) -> bool {
     rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(socket, events)], timeout.as_ref())) != Ok(0)
 }
 
-fn answer_requests(mut socket: &UnixStream, idle_limit: Duration) -> io::Result<()> {
+fn answer_requests(mut socket: &UnixStream, idle_limit: Duration, disk: Disk) -> io::Result<()> {
     ffi::wavesmith_initialize(crash::on_fatal_error);
-    let mut session = Session::default();
+    let mut session = Session::new(disk);
     let mut begun = 0u64;
     while is_ready(socket, PollFlags::IN, idle_limit) {
         let request = read_frame(&mut socket)?;

@@ -4,6 +4,7 @@ mod autopsy;
 mod per_process;
 mod worker;
 
+use crate::cache::CacheSettings;
 use autopsy::Cause;
 use per_process::PerProcess;
 use std::{
@@ -15,6 +16,7 @@ use std::{
     },
     time::Duration,
 };
+use wavesmith_cache::Identity;
 use wavesmith_job::{Diagnostic, Request, Response, encode_frame};
 use worker::{Patience, Worker};
 
@@ -29,6 +31,7 @@ pub struct PoolSettings {
     pub max_workers: Option<usize>,
     pub timeout: Duration,
     pub idle_timeout: Duration,
+    pub cache: CacheSettings,
 }
 
 impl PoolSettings {
@@ -37,6 +40,7 @@ impl PoolSettings {
         max_workers: None,
         timeout: Duration::from_secs(600),
         idle_timeout: Duration::from_secs(60),
+ cache: CacheSettings::DEFAULT,
     };
 }
 
@@ -44,6 +48,8 @@ pub struct Answer {
     pub response: Response,
     /// Whatever LLVM wrote to its terminal, such as the output of `-mllvm -print-after-all`.
     pub printed: Option<Diagnostic>,
+    /// Which build of the executable answered.
+    pub identity: Option<Identity>,
 }
 
 pub struct Pool {
@@ -106,9 +112,9 @@ impl Pool {
             };
             match worker.ask(&frame, Patience::new(self.settings.timeout, cancel)) {
                 Ok(reply) => {
-                    let printed = worker.take_printed();
+                    let (printed, identity) = (worker.take_printed(), worker.identity.clone());
                     seat.worker = (!reply.retiring).then_some(worker);
-                    return Ok(Answer { response: reply.response, printed });
+                    return Ok(Answer { response: reply.response, printed, identity });
                 }
                 // It ended while idle, so the job is not to blame.
                 Err(Cause::Died) if !worker.began_request() && starts < MOST_STARTS => {}
@@ -145,7 +151,7 @@ impl Pool {
         let cannot_start = |error| {
             Box::new(Diagnostic::error(format!("cannot start the worker {}: {error}", path.display())))
         };
-        Worker::start(&path, self.settings.idle_timeout).map_err(cannot_start)
+        Worker::start(&path, &self.settings).map_err(cannot_start)
     }
 
     pub fn executable(&self) -> Result<PathBuf, Box<Diagnostic>> {

@@ -1,7 +1,7 @@
 //! One worker process, and the conversation with it.
 
 use super::{
-    TICK,
+ PoolSettings, TICK,
     autopsy::{Cause, Remains},
 };
 use rustix::{
@@ -22,6 +22,7 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
+use wavesmith_cache::Identity;
 use wavesmith_job::{
     Diagnostic, PROTOCOL, Reply, WORKER_SUBCOMMAND,
     progress::{self, Field},
@@ -33,6 +34,7 @@ const MOST_PRINTED: u64 = 64 << 20;
 const INHERITED: &[&str] = &["LD_LIBRARY_PATH"];
 
 pub struct Worker {
+ pub identity: Option<Identity>,
     child: Child,
     socket: OwnedFd,
     progress: File,
@@ -55,7 +57,7 @@ impl<'a> Patience<'a> {
 }
 
 impl Worker {
-    pub fn start(executable: &Path, idle_timeout: Duration) -> io::Result<Self> {
+    pub fn start(executable: &Path, settings: &PoolSettings) -> io::Result<Self> {
         // A host may have closed its standard streams, and must not find these in their place.
         let copy = |descriptor: &dyn AsFd| fcntl_dupfd_cloexec(descriptor, 3);
         let memory_file = |name| io::Result::Ok(File::from(copy(&memfd_create(name, MemfdFlags::CLOEXEC)?)?));
@@ -68,8 +70,8 @@ impl Worker {
             .args([
                 WORKER_SUBCOMMAND,
                 PROTOCOL,
-                &idle_timeout.as_millis().clamp(100, u32::MAX.into()).to_string(),
-            ])
+                &settings.idle_timeout.as_millis().clamp(100, u32::MAX.into()).to_string(), ])
+            .args(settings.cache.open().into_iter().flat_map(|cache| [cache.store.folder.into_os_string(), cache.store.limit.to_string().into()]))
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .current_dir("/")
@@ -79,7 +81,7 @@ impl Worker {
             .stdout(copy(&progress)?)
             .stderr(copy(&log)?)
             .spawn()?;
-        Ok(Self { child, socket, progress, log, requests: 0 })
+        Ok(Self { identity: Identity::of(executable), child, socket, progress, log, requests: 0 })
     }
 
     pub fn ask(&mut self, frame: &[u8], patience: Patience<'_>) -> Result<Reply, Cause> {

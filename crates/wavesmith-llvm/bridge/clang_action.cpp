@@ -1,0 +1,81 @@
+#include "clang_action.h"
+
+#include "clang_diagnostics.h"
+#include "files.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/MultiplexConsumer.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace wavesmith {
+namespace {
+
+// Clang emits no body for a C99 `inline` function that it will not inline, and nothing else will define it.
+class InlineBodyKeeper final : public ASTConsumer {
+public:
+  explicit InlineBodyKeeper(bool optimizing) : optimizing(optimizing) {}
+
+private:
+  bool optimizing;
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl *declaration : group) {
+      auto *function = dyn_cast<FunctionDecl>(declaration);
+      if (function && function->doesThisDeclarationHaveABody() && function->isInlined() &&
+          (!optimizing || function->hasAttr<NoInlineAttr>()) &&
+          function->getASTContext().GetGVALinkageForFunction(function) == GVA_AvailableExternally)
+        function->addAttr(WeakAttr::CreateImplicit(function->getASTContext()));
+    }
+    return true;
+  }
+};
+
+// A compile writes no files, whatever the flags ask.
+void forbidOutputFiles(CompilerInvocation &invocation) {
+  invocation.getDependencyOutputOpts() = DependencyOutputOptions();
+  invocation.getDiagnosticOpts().DiagnosticLogFile.clear();
+  invocation.getDiagnosticOpts().DiagnosticSerializationFile.clear();
+  invocation.getFrontendOpts().StatsFile.clear();
+  invocation.getLangOpts().ImplicitModules = false;
+}
+
+} // namespace
+
+bool runAction(FrontendAction &action, SliceList cc1, Files files, Reporter report) {
+  Arguments arguments(cc1);
+  DiagnosticForwarder forwarder(report);
+  auto invocation = std::make_shared<CompilerInvocation>();
+  DiagnosticOptions parseOptions;
+  DiagnosticsEngine parseDiagnostics(DiagnosticIDs::create(), parseOptions, &forwarder, false);
+  if (!CompilerInvocation::CreateFromArgs(*invocation, arguments.argv, parseDiagnostics))
+    return false;
+  forbidOutputFiles(*invocation);
+  invocation->getFrontendOpts().DisableFree = false;
+  invocation->getCodeGenOpts().DisableFree = false;
+  // This also silences the closing count of errors, which would go to the terminal.
+  invocation->getDiagnosticOpts().ShowCarets = false;
+
+  CompilerInstance compiler(std::move(invocation));
+  compiler.setVirtualFileSystem(makeFileSystem(files));
+  compiler.createDiagnostics(&forwarder, false);
+  bool succeeded = compiler.ExecuteAction(action);
+  // The clock is an input like any file, and is made known in the same way.
+  if (compiler.hasPreprocessor() && compiler.getPreprocessor().SawDateOrTime())
+    compiler.getVirtualFileSystem().exists("/<clock>");
+  return succeeded;
+}
+
+std::unique_ptr<ASTConsumer> withAdjustments(CompilerInstance &compiler, std::unique_ptr<ASTConsumer> consumer) {
+  if (compiler.getLangOpts().CPlusPlus)
+    return consumer;
+  std::vector<std::unique_ptr<ASTConsumer>> consumers;
+  consumers.push_back(std::make_unique<InlineBodyKeeper>(compiler.getCodeGenOpts().OptimizationLevel != 0));
+  consumers.push_back(std::move(consumer));
+  return std::make_unique<MultiplexConsumer>(std::move(consumers));
+}
+
+} // namespace wavesmith

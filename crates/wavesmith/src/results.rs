@@ -1,0 +1,98 @@
+//! Has a job carried out, unless the cache holds what came of it before.
+
+use crate::{Compiler, pool::Answer};
+use serde::{Deserialize, Serialize};
+use std::{
+    borrow::Cow,
+    ffi::OsString,
+    fs,
+    path::Path,
+    time::{Duration, Instant},
+};
+use wavesmith_cache::{Identity, Key, Kind, Store};
+use wavesmith_job::{Diagnostic, Found, Job, Lookup, Outcome, Request, Response, Stage};
+
+#[derive(Serialize, Deserialize)]
+enum Entry<'a> {
+    Outcome(Cow<'a, Outcome>),
+    /// The job looked at these paths. Its outcome is under a key that adds what was there.
+    Paths(Vec<OsString>),
+}
+
+/// A job's place in the cache.
+struct Slot {
+    store: Store,
+    identity: Identity,
+    key: Key,
+}
+
+impl Compiler {
+    /// The timings of the outcome add up to the time that this took.
+    pub(crate) fn outcome_of(&self, mut job: Job) -> Result<Outcome, Box<Diagnostic>> {
+        let started = Instant::now();
+        let slot = Slot::find(self, &mut job);
+        if let Some(outcome) = slot.as_ref().and_then(|slot| slot.recall(Path::new(&job.working_dir))) {
+            return Ok(Outcome { timings: vec![(Stage::Cache, started.elapsed())], ..outcome });
+        }
+        let asked = Instant::now();
+        let Answer { response: Response::Compile(mut outcome), printed, identity } =
+            self.ask(&Request::Compile(job))?
+        else {
+            return Err(Diagnostic::error("the worker answered another question").into());
+        };
+        let (waited, inside) = (asked.elapsed(), outcome.timings.iter().map(|(_, time)| *time).sum::<Duration>());
+        if let Some(slot) = slot {
+            // A warm worker may be older than the executable on disk.
+            if !outcome.parts.is_empty() && !outcome.volatile && printed.is_none() && identity.as_ref() == Some(&slot.identity) {
+                slot.keep(&outcome);
+            }
+            outcome.timings.push((Stage::Cache, started.elapsed().saturating_sub(waited)));
+        }
+        outcome.timings.push((Stage::Worker, waited.saturating_sub(inside)));
+        outcome.diagnostics.extend(printed);
+        Ok(outcome)
+    }
+}
+
+impl Slot {
+    fn find(compiler: &Compiler, job: &mut Job) -> Option<Self> {
+        let store = compiler.cache().filter(|cache| cache.keeps_results())?.store;
+        let identity = Identity::of(&compiler.worker_path().ok()?)?;
+        // The working directory matters only through what is found there, so copies of a project share results.
+        let working_dir = std::mem::take(&mut job.working_dir);
+        let key = Key::new(Kind::Result, &identity, job);
+        job.working_dir = working_dir;
+        Some(Self { store, identity, key })
+    }
+
+    fn recall(&self, working_dir: &Path) -> Option<Outcome> {
+        let mut entry = self.store.get(self.key)?;
+        if let Entry::Paths(paths) = entry {
+            let look = |path: OsString| Lookup { found: look_at(&working_dir.join(&path)), path };
+            entry = self.store.get(self.key.and(&paths.into_iter().map(look).collect::<Vec<_>>()))?;
+        }
+        match entry {
+            Entry::Outcome(outcome) => Some(outcome.into_owned()),
+            Entry::Paths(_) => None,
+        }
+    }
+
+    fn keep(&self, outcome: &Outcome) {
+        let entry = Entry::Outcome(Cow::Borrowed(outcome));
+        if outcome.lookups.is_empty() {
+            return self.store.put(self.key, &entry);
+        }
+        self.store.put(self.key.and(&outcome.lookups), &entry);
+        self.store.put(self.key, &Entry::Paths(outcome.lookups.iter().map(|lookup| lookup.path.clone()).collect()));
+    }
+}
+
+fn look_at(path: &Path) -> Found {
+    match fs::metadata(path) {
+        Ok(info) if info.is_dir() => Found::Folder,
+        Ok(info) if info.is_file() => {
+            fs::read(path).map_or(Found::Nothing, |bytes| Found::File(blake3::hash(&bytes).into()))
+        }
+        _ => Found::Nothing,
+    }
+}
