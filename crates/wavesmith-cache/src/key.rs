@@ -69,6 +69,7 @@ impl Key {
 
 fn hash(parts: &impl Serialize) -> blake3::Hash {
     let mut hasher = blake3::Hasher::new();
-    postcard::to_io(parts, BufWriter::with_capacity(4096, &mut hasher)).expect("a key's parts have known lengths");
+    postcard::to_io(parts, BufWriter::with_capacity(4096, &mut hasher))
+        .expect("a key's parts have known lengths");
     hasher.finalize()
 }

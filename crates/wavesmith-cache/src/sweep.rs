@@ -62,7 +62,8 @@ impl Store {
 
     /// Removes the oldest entries until a quarter of the limit is free. Returns the blocks that remain.
     fn sweep(&self) -> u64 {
-        let mut entries: Vec<_> = Kind::ALL.iter().filter_map(|kind| self.entries(*kind).ok()).flatten().collect();
+        let mut entries: Vec<_> =
+            Kind::ALL.iter().filter_map(|kind| self.entries(*kind).ok()).flatten().collect();
         entries.sort_by_key(|entry| entry.used);
         let mut blocks: u64 = entries.iter().map(|entry| entry.blocks).sum();
         for entry in entries {
@@ -75,7 +76,8 @@ impl Store {
     }
 
     fn entries(&self, kind: Kind) -> io::Result<Vec<Entry>> {
-        let is_hex = |name: &str, length| name.len() == length && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_hex =
+            |name: &str, length| name.len() == length && name.bytes().all(|byte| byte.is_ascii_hexdigit());
         let mut entries = Vec::new();
         for shard in list(&self.folder.join(kind.folder()))? {
             if !is_hex(&shard.file_name().to_string_lossy(), 2) || !shard.file_type()?.is_dir() {
@@ -105,5 +107,6 @@ fn remove(path: &Path) -> io::Result<()> {
 }
 
 fn unless_missing<T: Default>(result: io::Result<T>) -> io::Result<T> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
+    result
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
 }

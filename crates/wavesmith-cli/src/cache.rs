@@ -21,7 +21,9 @@ enum Action {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let cache = build_args::compiler(None).cache().ok_or_else(|| {
-        Failure::input("there is no cache, since this user has no home folder of their own; set WAVESMITH_CACHE_DIR")
+        Failure::input(
+            "there is no cache, since this user has no home folder of their own; set WAVESMITH_CACHE_DIR",
+        )
     })?;
     let folder = cache.folder().display();
     let usage = cache.usage().map_err(|error| Failure::input(format!("cannot read {folder}: {error}")))?;
@@ -30,7 +32,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         cache.clear().map_err(|error| Failure::input(format!("cannot clear {folder}: {error}")))?;
         return print_with(|out| writeln!(out, "Removed {total} from {folder}"));
     }
-    let rows: Vec<_> = usage.iter().map(|usage| [usage.kind.into(), usage.entries.to_string(), size(usage.bytes)]).collect();
+    let rows: Vec<_> =
+        usage.iter().map(|usage| [usage.kind.into(), usage.entries.to_string(), size(usage.bytes)]).collect();
     print_with(|out| {
         writeln!(out, "{folder}: {total} of {}", size(cache.limit()))?;
         if !cache.keeps_results() {

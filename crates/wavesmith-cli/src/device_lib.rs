@@ -41,6 +41,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     settings = arguments.arch.into_iter().fold(settings, Build::target);
     settings = arguments.code_object_version.into_iter().fold(settings, Build::code_object_version);
     settings = arguments.device_libs.iter().fold(settings, Build::device_libs);
-    settings = arguments.no_device_lib.iter().fold(settings, |settings, groups| settings.without_device_lib(&groups.0));
+    settings = arguments
+        .no_device_lib
+        .iter()
+        .fold(settings, |settings, groups| settings.without_device_lib(&groups.0));
     files::write(&arguments.output, &build_args::compiler(None).device_library(&settings)?)
 }

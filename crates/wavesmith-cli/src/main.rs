@@ -5,17 +5,17 @@ mod build_args;
 mod cache;
 mod clang_flags;
 mod depfile;
-mod extract;
 mod device_lib;
+mod extract;
 mod failure;
 mod files;
 mod inspect;
 mod messages;
 mod printing;
+mod run;
 mod selection;
 mod table;
 mod targets;
-mod run;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
@@ -60,7 +60,7 @@ impl Command {
             Self::Targets(arguments) => targets::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
             Self::DeviceLib(arguments) => device_lib::run(&arguments),
- Self::Cache(arguments) => cache::run(&arguments),
+            Self::Cache(arguments) => cache::run(&arguments),
         }
     }
 }

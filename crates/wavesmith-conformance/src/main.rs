@@ -41,22 +41,33 @@ impl Piglit {
     /// Whether every miss has a known cause and, in a whole run, 99% of the cases pass.
     fn run(&self) -> Result<bool, String> {
         let mut programs = piglit::programs()?;
-        programs.retain(|it| self.filters.is_empty() || self.filters.iter().any(|part| it.path.contains(part)));
+        programs
+            .retain(|it| self.filters.is_empty() || self.filters.iter().any(|part| it.path.contains(part)));
         if programs.is_empty() {
             return Err("no file of piglit's has such a path".into());
         }
         let is_whole = self.filters.is_empty() && self.sample.is_none();
         let mut random = Random::new(self.seed);
         let mut is_good = true;
-        for (&target, &level) in self.arch.iter().flat_map(|target| self.levels.iter().map(move |level| (target, level))) {
+        for (&target, &level) in
+            self.arch.iter().flat_map(|target| self.levels.iter().map(move |level| (target, level)))
+        {
             let mut chosen: Vec<_> = programs.iter().collect();
             random.sample(&mut chosen, self.sample.unwrap_or(usize::MAX));
             let compiler = wavesmith_testkit::compiler();
-            let runner = piglit::Runner { compiler, target, level, build_only: self.build_only, keep: self.keep.as_deref() };
-            let report: piglit::Report = map_on_all_cores(&chosen, |program| runner.run(program)).into_iter().collect();
+            let runner = piglit::Runner {
+                compiler,
+                target,
+                level,
+                build_only: self.build_only,
+                keep: self.keep.as_deref(),
+            };
+            let report: piglit::Report =
+                map_on_all_cores(&chosen, |program| runner.run(program)).into_iter().collect();
             println!("{target} -O{level}: {report}");
             report.misses.iter().for_each(|miss| println!("  {miss}"));
-            is_good &= report.unexplained().count() == 0 && (!is_whole || report.passed * 100 >= report.cases * 99);
+            is_good &=
+                report.unexplained().count() == 0 && (!is_whole || report.passed * 100 >= report.cases * 99);
         }
         Ok(is_good)
     }

@@ -47,7 +47,8 @@ pub fn pack(tools: &Tools) -> Vec<u8> {
     };
     let device = tools.root.join("device");
     tools::watch(&device);
-    let resources = String::from_utf8_lossy(&run(tools.program("clang").arg("-print-resource-dir"))).into_owned();
+    let resources =
+        String::from_utf8_lossy(&run(tools.program("clang").arg("-print-resource-dir"))).into_owned();
     let is_for_gpus = |name: &str| CLANG_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     let folders = [
         ("libcxx/gpu", read_all(&device.join("libcxx"), &|_| true)),
@@ -64,7 +65,11 @@ pub fn pack(tools: &Tools) -> Vec<u8> {
 /// [`LIBCXX_HEADERS`], and the files that they include.
 fn libcxx(tools: &Tools) -> Vec<(String, Vec<u8>)> {
     let folder = Path::new(&tools.llvm_config(&["--prefix"])).join("include/c++/v1");
-    assert!(folder.join("version").is_file(), "libc++'s headers are not in {}. Run `make setup`.", folder.display());
+    assert!(
+        folder.join("version").is_file(),
+        "libc++'s headers are not in {}. Run `make setup`.",
+        folder.display()
+    );
     let mut files = BTreeMap::new();
     let mut pending: Vec<String> = LIBCXX_HEADERS.split_whitespace().map(String::from).collect();
     while let Some(name) = pending.pop() {
@@ -74,7 +79,10 @@ fn libcxx(tools: &Tools) -> Vec<(String, Vec<u8>)> {
         }
         let text = String::from_utf8_lossy(&read(&path)).into_owned();
         pending.extend(includes(&text).map(String::from));
-        files.insert(name, LIBCXX_EDITS.iter().fold(text, |text, (old, new)| text.replace(old, new)).into_bytes());
+        files.insert(
+            name,
+            LIBCXX_EDITS.iter().fold(text, |text, (old, new)| text.replace(old, new)).into_bytes(),
+        );
     }
     files.into_iter().collect()
 }

@@ -39,11 +39,18 @@ fn standard(name: &str) -> Option<&'static str> {
 pub fn compile(tools: &Tools) -> Vec<Part> {
     let folder = tools.root.join("device");
     tools::watch(&folder);
-    let sources: Vec<_> =
-        tools::files_below(&folder).into_iter().filter_map(|(name, _)| Some((standard(&name)?, name))).collect();
+    let sources: Vec<_> = tools::files_below(&folder)
+        .into_iter()
+        .filter_map(|(name, _)| Some((standard(&name)?, name)))
+        .collect();
     tools::in_parallel(&sources, |(standard, name)| {
         let clang = |last: &[&str]| {
-            run(tools.program("clang").current_dir(&folder).args(FLAGS).args([standard, name.as_str()]).args(last))
+            run(tools
+                .program("clang")
+                .current_dir(&folder)
+                .args(FLAGS)
+                .args([standard, name.as_str()])
+                .args(last))
         };
         // Keyed by the preprocessed text, so that a change to a header remakes only what includes it.
         let key = [&clang(&["-E"])[..], standard.as_bytes(), &FLAGS.concat().into_bytes()];

@@ -2,14 +2,14 @@
 
 use crate::{
     disk::Disk,
- driver::{Driver, Invocation},
+    driver::{Driver, Invocation},
     files::Files,
     ir::{Context, Machine, MachineKey, Module},
     library::Library,
     llvm_options,
     pipeline::Pipeline,
     preamble::Preambles,
- report::{Report, Step},
+    report::{Report, Step},
     settings::{self, Claims, Platform, Settings},
     stages::{
         assemble,
@@ -24,8 +24,8 @@ use wavesmith_job::{Diagnostic, Job, Language, Outcome, Place, Product, Source, 
 
 /// What a worker keeps warm between jobs. None of it changes a result.
 pub struct Session {
- driver: Driver,
- preambles: Preambles,
+    driver: Driver,
+    preambles: Preambles,
     pub library: Library,
     pub machines: Machines,
     /// Whether a job has changed LLVM's global state for good.
@@ -91,7 +91,7 @@ impl Session {
         outcome.parts = parts.unwrap_or_default().into_iter().map(Into::into).collect();
         outcome.diagnostics = report.into_diagnostics();
         outcome.volatile = self.tainted || files.saw_clock();
- outcome.lookups.extend(files.into_lookups());
+        outcome.lookups.extend(files.into_lookups());
         outcome
     }
 
@@ -165,7 +165,9 @@ impl Session {
             let unit = Unit { source, invocation, files };
             units.extend(module.is_none().then_some(unit));
             // Every source has its say before the job fails.
-            let Ok(module) = module.map_or_else(|| unit.compile(&context, &mut self.preambles, &mut positions, report), Ok) else {
+            let Ok(module) = module
+                .map_or_else(|| unit.compile(&context, &mut self.preambles, &mut positions, report), Ok)
+            else {
                 continue;
             };
             hidden_arguments::mark_hip_kernels(&module);

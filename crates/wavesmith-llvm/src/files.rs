@@ -76,7 +76,7 @@ struct State {
     entries: HashMap<Identity, (u64, Rc<Entry>)>,
     disk: HashMap<PathBuf, (u64, Rc<Entry>)>,
     lookups: Vec<Lookup>,
- saw_clock: bool,
+    saw_clock: bool,
 }
 
 impl State {
@@ -116,7 +116,8 @@ impl<'job> Files<'job> {
                 Entry::Folder => FileKind::Directory,
                 Entry::Preamble(bytes) => {
                     // SAFETY: as below.
-                    query.contents = Slice::new(unsafe { std::slice::from_raw_parts(bytes.as_ptr(), bytes.len()) });
+                    query.contents =
+                        Slice::new(unsafe { std::slice::from_raw_parts(bytes.as_ptr(), bytes.len()) });
                     FileKind::File
                 }
                 Entry::File(contents) => {
@@ -212,7 +213,7 @@ impl<'job> Files<'job> {
                 match headers::find(&name) {
                     Some(contents) => Entry::File(contents.into()),
                     None if text == EMPTY_INPUT => Entry::file(&[]),
- None if headers::is_folder(&name) => Entry::Folder,
+                    None if headers::is_folder(&name) => Entry::Folder,
                     None => Entry::Missing,
                 }
             });

@@ -30,5 +30,8 @@ pub fn search_flags(language: Language) -> Vec<String> {
         Language::C => 2,
         _ => 3,
     };
-    folders[first..].iter().flat_map(|folder| ["-internal-isystem".into(), format!("{BUILT_IN}/{folder}")]).collect()
+    folders[first..]
+        .iter()
+        .flat_map(|folder| ["-internal-isystem".into(), format!("{BUILT_IN}/{folder}")])
+        .collect()
 }

@@ -46,10 +46,13 @@ impl Preambles {
     /// The preamble for `invocation`, and the invocation to use with it.
     pub fn find(&mut self, invocation: &Invocation, files: &Files<'_>) -> Option<(Rc<Preamble>, Invocation)> {
         let forces = invocation.has("-include") || invocation.has("-finclude-default-header");
-        if !forces || ["-include-pch", "-imacros", "-fmodules", "-verify"].iter().any(|flag| invocation.has(flag)) {
+        if !forces
+            || ["-include-pch", "-imacros", "-fmodules", "-verify"].iter().any(|flag| invocation.has(flag))
+        {
             return None;
         }
-        let mut inside: Vec<_> = invocation.macros.iter().map(|word| is_likely_mentioned(name_of(word), files)).collect();
+        let mut inside: Vec<_> =
+            invocation.macros.iter().map(|word| is_likely_mentioned(name_of(word), files)).collect();
         let with_macros = |inside: &[bool], wanted: bool| {
             let macros = invocation.macros.iter().zip(inside).filter(|(_, inside)| **inside == wanted);
             Invocation { macros: macros.map(|(word, _)| word.clone()).collect(), ..invocation.clone() }
@@ -105,7 +108,8 @@ impl Preamble {
 fn precompile(command_line: &[String], files: &Files<'_>) -> (Preamble, Vec<Vec<u8>>) {
     progress::begin("precompiling the forced headers", "");
     let report = Report::default();
-    let (mut paths, mut mentions, mut doubtful_functions, mut bytes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut paths, mut mentions, mut doubtful_functions, mut bytes) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let mut answer = files.answerer();
     let succeeded = SliceList::with(command_line, |cc1| {
         ffi::wavesmith_precompile(
@@ -116,8 +120,12 @@ fn precompile(command_line: &[String], files: &Files<'_>) -> (Preamble, Vec<Vec<
             }),
             Callback::new(&mut report.forwarder()),
             &mut ffi::PrecompileSinks {
-                identifier: Callback::new(&mut |name: &mut Slice<'_>| mentions.push(fingerprint(name.bytes()))),
-                doubtful_function: Callback::new(&mut |name: &mut Slice<'_>| doubtful_functions.push(name.text().into())),
+                identifier: Callback::new(&mut |name: &mut Slice<'_>| {
+                    mentions.push(fingerprint(name.bytes()))
+                }),
+                doubtful_function: Callback::new(&mut |name: &mut Slice<'_>| {
+                    doubtful_functions.push(name.text().into())
+                }),
                 out: Callback::new(&mut |header: &mut Slice<'_>| bytes = header.bytes().into()),
             },
         )

@@ -23,7 +23,8 @@ pub fn executable() -> PathBuf {
 
 /// A compiler whose workers all the tests of one program share. It keeps no results.
 pub fn compiler() -> &'static Compiler {
-    static COMPILER: LazyLock<Compiler> = LazyLock::new(|| Compiler::builder().worker(executable()).cache(false).finish());
+    static COMPILER: LazyLock<Compiler> =
+        LazyLock::new(|| Compiler::builder().worker(executable()).cache(false).finish());
     &COMPILER
 }
 

@@ -75,7 +75,11 @@ impl Cache {
             (Kind::Library, "library functions"),
         ];
         let measure = |(kind, name)| {
-            self.store.usage(kind).map(|usage| CacheUsage { kind: name, entries: usage.entries, bytes: usage.bytes })
+            self.store.usage(kind).map(|usage| CacheUsage {
+                kind: name,
+                entries: usage.entries,
+                bytes: usage.bytes,
+            })
         };
         kinds.into_iter().map(measure).collect()
     }
@@ -92,7 +96,8 @@ fn path_setting(name: &str) -> Option<PathBuf> {
 
 fn default_folder() -> Option<PathBuf> {
     let home = || Some(path_setting("HOME")?.join(".cache"));
-    let folder = path_setting("XDG_CACHE_HOME").filter(|path| path.is_absolute()).or_else(home)?.join("wavesmith");
+    let folder =
+        path_setting("XDG_CACHE_HOME").filter(|path| path.is_absolute()).or_else(home)?.join("wavesmith");
     // Under `sudo`, or with a home of /tmp, another user could plant code here or be locked out by ours.
     let owner = folder.ancestors().find_map(|path| path.metadata().ok())?.uid();
     let user = rustix::process::geteuid().as_raw();
@@ -103,7 +108,8 @@ fn default_folder() -> Option<PathBuf> {
 fn parse_size(text: &str) -> Option<u64> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit = unit.trim().to_ascii_lowercase();
-    let power = ["", "k", "m", "g", "t"].iter().position(|name| *name == unit.trim_end_matches(['i', 'b']))?;
+    let power =
+        ["", "k", "m", "g", "t"].iter().position(|name| *name == unit.trim_end_matches(['i', 'b']))?;
     let number = number.trim().parse::<f64>().ok().filter(|number| *number >= 0.0)?;
     Some((number * 1024f64.powi(power as i32)) as u64)
 }

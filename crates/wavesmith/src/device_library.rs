@@ -27,9 +27,14 @@ impl Compiler {
             device_libs: settings.device_libs.clone(),
             working_dir: std::path::absolute(working_dir).unwrap_or_default().into(),
         });
-        let Response::DeviceLibrary(mut outcome) = self.ask(&request).map_err(|error| *error)?.response else {
+        let Response::DeviceLibrary(mut outcome) = self.ask(&request).map_err(|error| *error)?.response
+        else {
             return Err(Diagnostic::error("the worker answered another question").into());
         };
-        outcome.parts.pop().map(|bitcode| bitcode.into_vec()).ok_or(BuildError { diagnostics: outcome.diagnostics })
+        outcome
+            .parts
+            .pop()
+            .map(|bitcode| bitcode.into_vec())
+            .ok_or(BuildError { diagnostics: outcome.diagnostics })
     }
 }

@@ -12,9 +12,7 @@ use std::{
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
-use wavesmith_job::{
-    Blob, Diagnostic, Found, Job, Linkage, Lookup, Place, Product, Source, Stage,
-};
+use wavesmith_job::{Blob, Diagnostic, Found, Job, Linkage, Lookup, Place, Product, Source, Stage};
 use wavesmith_link::OutputKind;
 use wavesmith_target::{CodeObjectVersion, Target};
 

@@ -40,10 +40,15 @@ impl Compiler {
         else {
             return Err(Diagnostic::error("the worker answered another question").into());
         };
-        let (waited, inside) = (asked.elapsed(), outcome.timings.iter().map(|(_, time)| *time).sum::<Duration>());
+        let (waited, inside) =
+            (asked.elapsed(), outcome.timings.iter().map(|(_, time)| *time).sum::<Duration>());
         if let Some(slot) = slot {
             // A warm worker may be older than the executable on disk.
-            if !outcome.parts.is_empty() && !outcome.volatile && printed.is_none() && identity.as_ref() == Some(&slot.identity) {
+            if !outcome.parts.is_empty()
+                && !outcome.volatile
+                && printed.is_none()
+                && identity.as_ref() == Some(&slot.identity)
+            {
                 slot.keep(&outcome);
             }
             outcome.timings.push((Stage::Cache, started.elapsed().saturating_sub(waited)));
@@ -83,7 +88,8 @@ impl Slot {
             return self.store.put(self.key, &entry);
         }
         self.store.put(self.key.and(&outcome.lookups), &entry);
-        self.store.put(self.key, &Entry::Paths(outcome.lookups.iter().map(|lookup| lookup.path.clone()).collect()));
+        self.store
+            .put(self.key, &Entry::Paths(outcome.lookups.iter().map(|lookup| lookup.path.clone()).collect()));
     }
 }
 

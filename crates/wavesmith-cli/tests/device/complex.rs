@@ -2,12 +2,14 @@
 
 use crate::measure::{Number, Precision, Route, Worst, evaluate};
 
-const SETUP: &str = "#include <complex.h>\n#define Z __builtin_complex(x, y)\n#define W __builtin_complex(z, w)";
+const SETUP: &str =
+    "#include <complex.h>\n#define Z __builtin_complex(x, y)\n#define W __builtin_complex(z, w)";
 
 fn calls() -> Vec<(&'static str, String)> {
     let unary = "cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cproj creal csin \
                  csinh csqrt ctan ctanh";
-    let others = [("cpow", "F(cpow)(Z, W)"), ("*", "Z * W"), ("/", "Z / W")].map(|(name, call)| (name, call.into()));
+    let others =
+        [("cpow", "F(cpow)(Z, W)"), ("*", "Z * W"), ("/", "Z / W")].map(|(name, call)| (name, call.into()));
     unary.split_whitespace().map(|name| (name, format!("F({name})(Z)"))).chain(others).collect()
 }
 
@@ -20,9 +22,12 @@ fn signs_are_open(input: &[f64], exact: [Number; 2]) -> bool {
 
 fn check(precision: Precision, route: Route) {
     let calls = calls();
-    let parts = |(_, call): &(_, String)| ["__real__", "__imag__"].map(|part| format!("{part} (Real _Complex)({call})"));
+    let parts = |(_, call): &(_, String)| {
+        ["__real__", "__imag__"].map(|part| format!("{part} (Real _Complex)({call})"))
+    };
     let expressions: Vec<_> = calls.iter().flat_map(parts).collect();
-    let edges: Vec<_> = [0.0, 0.5, 1.0, 2.0, f64::INFINITY].into_iter().flat_map(|edge| [edge, -edge]).collect();
+    let edges: Vec<_> =
+        [0.0, 0.5, 1.0, 2.0, f64::INFINITY].into_iter().flat_map(|edge| [edge, -edge]).collect();
     let inputs = precision.inputs(&[&edges[..], &[f64::NAN]].concat(), |random| precision.sample(random));
     let mut worst = Worst::default();
     for (input, results) in inputs.iter().zip(evaluate(precision, route, SETUP, &expressions, &inputs)) {

@@ -16,12 +16,17 @@ const KERNEL: &str = r#"
 
 /// Builds `KERNEL` with Clang, llvm-link and lld against `libraries`, and runs it.
 fn works_with_stock_tools(scratch: &Scratch, target: &str, version: u32, libraries: &str) {
-    let clang = format!("clang-22 --target=amdgcn-amd-amdhsa -mcpu={target} -mcode-object-version={version} -nogpulib");
+    let clang = format!(
+        "clang-22 --target=amdgcn-amd-amdhsa -mcpu={target} -mcode-object-version={version} -nogpulib"
+    );
     scratch.write("k.c", KERNEL);
     scratch.run(&format!("{clang} -c -emit-llvm -Xclang -disable-llvm-passes -O1 k.c -o k.bc")).succeeded();
     let linked = scratch.run(&format!("llvm-link-22 --only-needed k.bc {libraries} -o linked.bc"));
     assert_eq!((linked.status, linked.stderr.as_str()), (Some(0), ""));
-    assert!(!scratch.run("llvm-nm-22 linked.bc").succeeded().contains("cos"), "more than is needed was linked");
+    assert!(
+        !scratch.run("llvm-nm-22 linked.bc").succeeded().contains("cos"),
+        "more than is needed was linked"
+    );
     scratch.run(&format!("{clang} -O1 -c linked.bc -o k.o")).succeeded();
     scratch.run("ld.lld-22 -shared --no-undefined k.o -o k.hsaco").succeeded();
 
@@ -42,7 +47,9 @@ fn alone_it_suits_any_gpu_and_leaves_only_the_controls_undefined() {
     scratch.run("wavesmith device-lib -o library.bc").succeeded();
     let undefined = undefined(&scratch);
     assert!(undefined.iter().all(|name| name.starts_with("__oclc_")), "{undefined:?}");
-    assert!(["__oclc_ISA_version", "__oclc_ABI_version"].iter().all(|name| undefined.contains(&name.to_string())));
+    assert!(
+        ["__oclc_ISA_version", "__oclc_ABI_version"].iter().all(|name| undefined.contains(&name.to_string()))
+    );
 
     let folder = wavesmith_testkit::installed("peer").join("lib/amdgcn/bitcode");
     for (target, version, wave64) in [("gfx803", 4, "on"), ("gfx1100", 6, "off")] {
@@ -72,7 +79,9 @@ fn with_a_gpu_and_a_version_it_is_complete() {
 #[test]
 fn groups_and_controls_can_be_left_out() {
     let scratch = Scratch::new();
-    scratch.run("wavesmith device-lib --arch gfx90a --no-device-lib opencl,complex -o library.bc").succeeded();
+    scratch
+        .run("wavesmith device-lib --arch gfx90a --no-device-lib opencl,complex -o library.bc")
+        .succeeded();
     assert_eq!(undefined(&scratch), ["__oclc_ABI_version"]);
     let defined = scratch.run("llvm-nm-22 --defined-only --just-symbol-name library.bc").succeeded();
     let has = |name| defined.lines().any(|line| line == name);

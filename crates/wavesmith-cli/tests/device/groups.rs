@@ -26,12 +26,20 @@ fn a_dropped_group_is_missed_and_named_and_the_others_stay() {
     let scratch = Scratch::new();
     for (group, name, call) in CALLS {
         scratch.write("k.c", kernel(call));
-        let without = |groups: &str| scratch.run(&format!("wavesmith build k.c --arch gfx90a --no-device-lib {groups}"));
+        let without = |groups: &str| {
+            scratch.run(&format!("wavesmith build k.c --arch gfx90a --no-device-lib {groups}"))
+        };
         for groups in [group, "all"] {
             let error = without(groups).failed(1);
-            assert!(error.contains(&format!("'{name}'")) && error.contains(&format!("group {group} has it")), "{error}");
+            assert!(
+                error.contains(&format!("'{name}'")) && error.contains(&format!("group {group} has it")),
+                "{error}"
+            );
         }
-        let others: Vec<_> = ["libc", "libm-fp32", "libm-fp64", "complex"].into_iter().filter(|other| *other != group).collect();
+        let others: Vec<_> = ["libc", "libm-fp32", "libm-fp64", "complex"]
+            .into_iter()
+            .filter(|other| *other != group)
+            .collect();
         without(&others.join(",")).succeeded();
     }
 }
@@ -42,7 +50,10 @@ fn the_profiling_hooks_resolve_with_the_whole_library_dropped() {
     let plain = ["wg_local_range", "sync_acquired", "sync_releasing", "atomic_op_start", "atomic_op_finish"];
     let hooks = wrapped.iter().chain(&plain).flat_map(|hook| [hook.to_string(), format!("{hook}_stub")]);
     let hooks: Vec<_> = hooks.chain(wrapped.map(|hook| format!("{hook}_wrapper"))).collect();
-    let uses: String = hooks.iter().map(|hook| format!("extern void __itt_offload_{hook}(); *out++ = __itt_offload_{hook};")).collect();
+    let uses: String = hooks
+        .iter()
+        .map(|hook| format!("extern void __itt_offload_{hook}(); *out++ = __itt_offload_{hook};"))
+        .collect();
     let source = format!(
         "__attribute__((amdgpu_kernel)) void each_item(char *in, void **out) {{ {uses} __itt_offload_wi_start_wrapper(); }}"
     );

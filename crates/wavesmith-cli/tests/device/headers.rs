@@ -26,7 +26,8 @@ fn including<'a>(headers: impl IntoIterator<Item = &'a str>) -> String {
 
 /// Adds what hiprtc adds.
 fn under_hiprtc(build: Build) -> Build {
-    let options = "-DHIP_VERSION_MAJOR=6 -DHIP_VERSION_MINOR=3 -D__HIPCC_RTC__ -nogpuinc -include hiprtc_runtime.h";
+    let options =
+        "-DHIP_VERSION_MAJOR=6 -DHIP_VERSION_MINOR=3 -D__HIPCC_RTC__ -nogpuinc -include hiprtc_runtime.h";
     build.header("hiprtc_runtime.h", hiprtc::header()).options(options.split(' '))
 }
 
@@ -52,13 +53,17 @@ fn the_standard_library_works_in_plain_cpp() {
 
 #[test]
 fn the_standard_library_works_under_hiprtc() {
-    agrees_with_the_host("-std=c++14", under_hiprtc(build("gfx90a", "uses.hip", STANDARD_LIBRARY).options(["-O1"])));
+    agrees_with_the_host(
+        "-std=c++14",
+        under_hiprtc(build("gfx90a", "uses.hip", STANDARD_LIBRARY).options(["-O1"])),
+    );
 }
 
 #[test]
 fn including_everything_and_calling_nothing_costs_nothing() {
     let c = including(C_HEADERS.split_whitespace());
-    let cpp = including(cpp_headers()) + &including(["math.h", "string.h", "stdlib.h", "stdint.h", "complex.h"]);
+    let cpp =
+        including(cpp_headers()) + &including(["math.h", "string.h", "stdlib.h", "stdint.h", "complex.h"]);
     let hip = cpp.clone() + &including(["hip/hip_runtime.h", "hip/hip_fp16.h", "hip/hip_bf16.h"]);
     let with_kernel = |file, headers: &str, standard| {
         let source = format!("{headers}#include \"both_sides.h\"\nEXPORTED KERNEL void k(void) {{}}");
@@ -84,9 +89,17 @@ fn including_everything_and_calling_nothing_costs_nothing() {
 fn each_cpp_header_can_come_first_under_hiprtc() {
     // A later header could hide a missing include or a clash, so the cheap step is taken for each alone.
     for header in cpp_headers() {
-        let text = compile(&build("gfx90a", "k.hip", &including([header])).emit(Emit::Preprocessed).options(["-nogpuinc", "-D__HIPCC_RTC__", "-DHIP_INCLUDE_HIP_HIP_RUNTIME_H"]));
+        let text =
+            compile(&build("gfx90a", "k.hip", &including([header])).emit(Emit::Preprocessed).options([
+                "-nogpuinc",
+                "-D__HIPCC_RTC__",
+                "-DHIP_INCLUDE_HIP_HIP_RUNTIME_H",
+            ]));
         let text = String::from_utf8_lossy(&text);
-        assert!(!text.contains(" is_integral : _BoolConstant") && !text.contains(" integral_constant {"), "<{header}>");
+        assert!(
+            !text.contains(" is_integral : _BoolConstant") && !text.contains(" integral_constant {"),
+            "<{header}>"
+        );
     }
 }
 
@@ -96,7 +109,10 @@ fn a_hip_header_on_the_include_path_wins() {
     scratch
         .write("rocm/hip/hip_runtime.h", "#pragma once\n#include <stdlib.h>\nstruct dim3 { char theirs; };")
         .write("rocm/hip/amd_detail/host_defines.h", "")
-        .write("rocm/hip/hip_fp16.h", "static inline __device__ void *memcpy(void *, const void *, size_t) { return 0; }")
+        .write(
+            "rocm/hip/hip_fp16.h",
+            "static inline __device__ void *memcpy(void *, const void *, size_t) { return 0; }",
+        )
         .write(
             "k.hip",
             "#include <cstring>\n#include <hip/hip_runtime.h>\n#include <hip/hip_fp16.h>\n\
@@ -135,6 +151,7 @@ fn launch_bounds_reach_the_metadata() {
 
 #[test]
 fn opencl_is_not_offered_cs_headers() {
-    let error = wavesmith_testkit::compiler().build(&build("gfx90a", "k.cl", "#include <math.h>")).unwrap_err();
+    let error =
+        wavesmith_testkit::compiler().build(&build("gfx90a", "k.cl", "#include <math.h>")).unwrap_err();
     assert!(error.to_string().contains("'math.h' file not found"), "{error}");
 }

@@ -45,7 +45,8 @@ fn inputs() -> Vec<Inputs> {
             // The quiet kind of NaN, since minimum and maximum may treat the other in two ways.
             _ => precision.sample(random) + -0.0 * std::hint::black_box(1.0),
         };
-        let (doubles, floats) = ([0; 3].map(|_| real(Precision::Double)), [0; 3].map(|_| real(Precision::Float) as f32));
+        let (doubles, floats) =
+            ([0; 3].map(|_| real(Precision::Double)), [0; 3].map(|_| real(Precision::Float) as f32));
         let halves = [0; 6].map(|_| half::f16::from_f64(real(Precision::Float)).to_bits());
         let bfloats = [0; 6].map(|_| half::bf16::from_f64(real(Precision::Float)).to_bits());
         let bits = [0; 3].map(|_| {
@@ -66,7 +67,8 @@ fn source(kernel: &str) -> String {
 /// A line number and four words for each check.
 fn stored(code: &[u8], inputs: &[Inputs]) -> Vec<[u64; 5]> {
     let mut stored = vec![[0; 5]; THREADS * SLOTS];
-    let arguments = [Argument::read_only(inputs), Argument::buffer(&mut stored), Argument::value(SLOTS as u32)];
+    let arguments =
+        [Argument::read_only(inputs), Argument::buffer(&mut stored), Argument::value(SLOTS as u32)];
     launch(code, Launch::new().grid(GRID).block(BLOCK).dynamic_lds(512).args(arguments)).outcome.unwrap();
     stored
 }
@@ -132,27 +134,38 @@ const CHECKED_ELSEWHERE: &str = "printf malloc free abort __assert_fail __make_m
 #[test]
 fn every_function_of_the_header_is_compared() {
     let preprocessed = |source: &str| {
-        String::from_utf8(compile(&build("gfx90a", "k.hip", source).emit(Emit::Preprocessed).options(["-P"]))).unwrap()
+        String::from_utf8(compile(&build("gfx90a", "k.hip", source).emit(Emit::Preprocessed).options(["-P"])))
+            .unwrap()
     };
     let header = preprocessed(CHECKS);
     let kernels = [SCALARS, MATHS, LANES, VECTORS, HALF, BFLOAT16].map(|kernel| {
         let text = preprocessed(&source(kernel));
         text.rsplit_once("void __attribute__((amdgpu_flat_work_group_size").unwrap().1.to_owned()
     });
-    let words = kernels.iter().flat_map(|text| text.split(|letter: char| letter != '_' && !letter.is_alphanumeric()));
+    let words =
+        kernels.iter().flat_map(|text| text.split(|letter: char| letter != '_' && !letter.is_alphanumeric()));
     let used: BTreeSet<_> = words.chain(CHECKED_ELSEWHERE.split_whitespace()).collect();
 
     let scratch = Scratch::new();
     let parse = "clang-22 header.hip --offload-device-only --offload-arch=gfx90a -nogpuinc -nogpulib -w -fsyntax-only";
     let declarations = header.split_once("typedef unsigned long long Word;").unwrap().0;
-    let tree = scratch.write("header.hip", declarations).run(&format!("{parse} -Xclang -ast-dump")).succeeded();
+    let tree =
+        scratch.write("header.hip", declarations).run(&format!("{parse} -Xclang -ast-dump")).succeeded();
     let declared: BTreeSet<_> = tree
         .lines()
         .filter(|line| ["|-FunctionDecl", "| |-FunctionDecl"].iter().any(|start| line.starts_with(start)))
         .filter_map(|line| line.split(" '").next()?.rsplit(' ').next())
-        .filter(|name| !["operator", "__builtin", "__oc", "__llvm", "__hip_atomic"].iter().any(|start| name.starts_with(start)))
+        .filter(|name| {
+            !["operator", "__builtin", "__oc", "__llvm", "__hip_atomic"]
+                .iter()
+                .any(|start| name.starts_with(start))
+        })
         .collect();
     let in_namespace = ["__saturated"];
     let missing: Vec<_> = declared.difference(&used).filter(|name| !in_namespace.contains(name)).collect();
-    assert!(declared.len() > 600 && missing.is_empty(), "of {} functions, not compared: {missing:?}", declared.len());
+    assert!(
+        declared.len() > 600 && missing.is_empty(),
+        "of {} functions, not compared: {missing:?}",
+        declared.len()
+    );
 }

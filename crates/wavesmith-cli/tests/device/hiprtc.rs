@@ -23,7 +23,8 @@ pub fn header() -> Vec<u8> {
     // SAFETY: the two symbols are an array of bytes and its 32-bit size.
     unsafe {
         let size = **library.get::<*const u32>(b"__hipRTC_header_size").unwrap();
-        std::slice::from_raw_parts(*library.get::<*const u8>(b"__hipRTC_header").unwrap(), size as usize).to_vec()
+        std::slice::from_raw_parts(*library.get::<*const u8>(b"__hipRTC_header").unwrap(), size as usize)
+            .to_vec()
     }
 }
 
@@ -54,7 +55,11 @@ pub fn compile(source: &str, options: &[&str]) -> Vec<u8> {
             bytes.truncate(size);
             bytes
         };
-        let status = hiprtc.get::<Compile>(b"hiprtcCompileProgram").unwrap()(program, options.len() as i32, options.as_ptr());
+        let status = hiprtc.get::<Compile>(b"hiprtcCompileProgram").unwrap()(
+            program,
+            options.len() as i32,
+            options.as_ptr(),
+        );
         assert_eq!(status, 0, "{}", String::from_utf8_lossy(&fetch("hiprtcGetProgramLog")));
         fetch("hiprtcGetCode")
     }

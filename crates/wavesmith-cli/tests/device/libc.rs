@@ -33,7 +33,8 @@ fn string_character_and_integer_functions_agree_with_the_hosts() {
     let inputs: Vec<_> = (0..2048).map(&mut strings).collect();
     let expected: Vec<i64> = on_host("strings.c", SOURCE, "", &inputs);
     for (target, option) in [("gfx803", "-O3"), ("gfx90a", "-O0"), ("gfx1201", "-DSYCL_NAMES")] {
-        let got: Vec<i64> = on_device(&compile(&build(target, "strings.c", SOURCE).options([option])), &inputs, WORDS);
+        let got: Vec<i64> =
+            on_device(&compile(&build(target, "strings.c", SOURCE).options([option])), &inputs, WORDS);
         for (at, (got, expected)) in got.iter().zip(&expected).enumerate() {
             assert_eq!(got, expected, "word {} on {target}, for {:?}", at % WORDS, inputs[at / WORDS]);
         }
@@ -68,7 +69,8 @@ fn printf_in_c_agrees_with_the_hosts() {
           *out = putchar('.');
           puts("");
         }"#;
-    let inputs: Vec<_> = (1000..1009).map(|whole: u64| [whole << 24 | whole, (whole as f64 / 7.0).to_bits()]).collect();
+    let inputs: Vec<_> =
+        (1000..1009).map(|whole: u64| [whole << 24 | whole, (whole as f64 / 7.0).to_bits()]).collect();
     // On the host, the one byte of each item's output follows its line.
     let expected = String::from_utf8(on_host("print.c", source, "", &inputs)).unwrap().replace("\n.", "\n");
     let (code, mut out) = (compile(&build("gfx90a", "print.c", source)), [0u8]);
@@ -98,8 +100,10 @@ fn the_heap_gives_each_thread_blocks_of_its_own() {
 
 #[test]
 fn rand_is_repeatable_and_gives_each_thread_its_own_number() {
-    let drawn = |seeding: &str| run("k.c", "#include <stdlib.h>", &format!("{seeding}; out[id] = rand();"), 32).0;
-    let [unseeded, one, two] = ["", "srand(1)", "srand(2)"].map(|seeding| BTreeSet::from_iter(drawn(seeding)));
+    let drawn =
+        |seeding: &str| run("k.c", "#include <stdlib.h>", &format!("{seeding}; out[id] = rand();"), 32).0;
+    let [unseeded, one, two] =
+        ["", "srand(1)", "srand(2)"].map(|seeding| BTreeSet::from_iter(drawn(seeding)));
     assert_eq!(unseeded, one, "C starts from the seed 1");
     assert!(one.len() == 32 && one.is_disjoint(&two));
     assert!(one.first() >= Some(&0) && one.first() < Some(&(1 << 29)) && one.last() > Some(&(3 << 29)));
@@ -110,11 +114,26 @@ fn every_way_of_failing_says_why_and_traps() {
     const ASSERTION: &str = "a.h:7: f: Device-side assertion `x' failed.\n";
     let cases = [
         ("k.hip", "", "assert(id < 0);", "k.hip:4: void k(int *): Device-side assertion `id < 0' failed.\n"),
-        ("k.c", "#include <assert.h>", "assert(id);", "k.c:4: void k(int *): Device-side assertion `id' failed.\n"),
+        (
+            "k.c",
+            "#include <assert.h>",
+            "assert(id);",
+            "k.c:4: void k(int *): Device-side assertion `id' failed.\n",
+        ),
         ("k.hip", "", r#"__assert_fail("View is out of bounds", "", 0, "");"#, "View is out of bounds\n"),
         ("k.hip", "", "abort();", ""),
-        ("k.c", "#include <stdio.h>\n#include <stdlib.h>", r#"fprintf(stderr, "%d!\n", 7); abort();"#, "7!\n"),
-        ("k.c", "void __assertfail(char *, char *, unsigned, char *, long);", r#"__assertfail("x", "a.h", 7, "f", 1);"#, ASSERTION),
+        (
+            "k.c",
+            "#include <stdio.h>\n#include <stdlib.h>",
+            r#"fprintf(stderr, "%d!\n", 7); abort();"#,
+            "7!\n",
+        ),
+        (
+            "k.c",
+            "void __assertfail(char *, char *, unsigned, char *, long);",
+            r#"__assertfail("x", "a.h", 7, "f", 1);"#,
+            ASSERTION,
+        ),
         (
             "k.c",
             "void __devicelib_assert_fail(char *, char *, int, char *, long, long, long, long, long, long);",
@@ -128,14 +147,24 @@ fn every_way_of_failing_says_why_and_traps() {
             ASSERTION,
         ),
         ("k.hip", "#include <array>", "*out = std::array<int, 2>{}.at(id + 2);", "\"array::at\"\n"),
-        ("k.hip", "#include <optional>", "*out = std::optional<int>().value();", "bad_optional_access was thrown in -fno-exceptions mode\n"),
+        (
+            "k.hip",
+            "#include <optional>",
+            "*out = std::optional<int>().value();",
+            "bad_optional_access was thrown in -fno-exceptions mode\n",
+        ),
         (
             "k.cpp",
             "#define _LIBCPP_HARDENING_MODE _LIBCPP_HARDENING_MODE_FAST\n#include <array>",
             "*out = std::array<int, 2>{}[id + 2];",
             "out-of-bounds access in std::array<T, N>\n",
         ),
-        ("k.cpp", "", "char *volatile huge = new char[1ul << 60]; (void)huge;", "std::bad_alloc: the device's heap is exhausted\n"),
+        (
+            "k.cpp",
+            "",
+            "char *volatile huge = new char[1ul << 60]; (void)huge;",
+            "std::bad_alloc: the device's heap is exhausted\n",
+        ),
         (
             "k.hip",
             "struct B { __device__ virtual void f() = 0; __device__ B() { B *volatile b = this; b->f(); } };\

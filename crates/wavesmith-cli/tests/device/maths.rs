@@ -133,5 +133,8 @@ fn only_fast_maths_uses_the_hardwares_sine() {
         let build = build("gfx1100", "k.c", source).options(options.iter().copied()).emit(Emit::Assembly);
         String::from_utf8(compiler().build(&build).unwrap().bytes).unwrap().contains("v_sin_f32")
     };
-    assert_eq!([&[][..], &["-O0"], &["-fno-math-errno"], &["-ffast-math"]].map(uses_hardware), [false, false, false, true]);
+    assert_eq!(
+        [&[][..], &["-O0"], &["-fno-math-errno"], &["-ffast-math"]].map(uses_hardware),
+        [false, false, false, true]
+    );
 }

@@ -32,7 +32,8 @@ impl Precision {
             Self::Double => [f64::from_bits(1), f64::MIN_POSITIVE, f64::EPSILON, f64::MAX],
         };
         let near_one = [1.0 - extremes[2] / 2.0, 1.0 + extremes[2], 0.5 - extremes[2] / 4.0];
-        let plain = [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 1.0 / extremes[2], std::f64::consts::PI, f64::INFINITY];
+        let plain =
+            [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 1.0 / extremes[2], std::f64::consts::PI, f64::INFINITY];
         let magnitudes = extremes.into_iter().chain(near_one).chain(plain).map(|value| self.round(value));
         magnitudes.flat_map(|value| [value, -value]).chain([f64::NAN]).collect()
     }
@@ -56,7 +57,9 @@ impl Precision {
         let pairs = edges.iter().flat_map(|&x| edges.iter().map(move |&y| (x, y)));
         let mut inputs: Vec<_> = pairs.map(|(x, y)| [x, y, random.pick(edges), random.pick(edges)]).collect();
         let samples = std::env::var("WAVESMITH_MATHS_SAMPLES").map_or(4000, |count| count.parse().unwrap());
-        inputs.resize_with((inputs.len() + samples).next_multiple_of(BLOCK), || [0; 4].map(|_| sample(&mut random)));
+        inputs.resize_with((inputs.len() + samples).next_multiple_of(BLOCK), || {
+            [0; 4].map(|_| sample(&mut random))
+        });
         inputs
     }
 
@@ -80,7 +83,9 @@ impl Precision {
 
 fn scaled(value: f64, power: i32) -> f64 {
     let power = power.clamp(-3000, 3000);
-    [power / 3, power / 3, power - power / 3 * 2].into_iter().fold(value, |value, part| value * 2f64.powi(part))
+    [power / 3, power / 3, power - power / 3 * 2]
+        .into_iter()
+        .fold(value, |value, part| value * 2f64.powi(part))
 }
 
 /// `(high + low) * 2^power`.
@@ -115,7 +120,8 @@ pub struct Route {
 }
 
 impl Route {
-    pub const C: Self = Self { target: "gfx90a", file: "maths.c", prelude: "", options: &[], long_double: false };
+    pub const C: Self =
+        Self { target: "gfx90a", file: "maths.c", prelude: "", options: &[], long_double: false };
     pub const LONG_DOUBLE: Self = Self { target: "gfx1201", long_double: true, ..Self::C };
     pub const SYCL: Self = Self {
         target: "gfx1100",
@@ -144,7 +150,11 @@ pub fn evaluate(
     };
     let own = if precision == Precision::Float { ("float", "f") } else { ("double", "") };
     let device_source = source(route.prelude, if route.long_double { ("long double", "l") } else { own });
-    let code = compile(&build(route.target, route.file, &device_source).options(["-w"]).options(route.options.iter().copied()));
+    let code = compile(
+        &build(route.target, route.file, &device_source)
+            .options(["-w"])
+            .options(route.options.iter().copied()),
+    );
     let got: Vec<Number> = on_device(&code, inputs, expressions.len());
     let exact: Vec<Number> = on_host("reference.c", &source("", own), "", inputs);
     let pairs: Vec<_> = got.iter().map(|number| number.high).zip(exact).collect();

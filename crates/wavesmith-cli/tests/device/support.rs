@@ -47,10 +47,14 @@ pub fn on_device<I: Pod, O: Pod>(code: &[u8], inputs: &[I], each: usize) -> Vec<
 /// Runs the same source with the host's own libraries.
 pub fn on_host<I: Pod, O: Pod>(name: &str, source: &str, flags: &str, inputs: &[I]) -> Vec<O> {
     let scratch = Scratch::new();
-    scratch.write(name, source).write("both_sides.h", BOTH_SIDES).write("inputs", bytemuck::cast_slice(inputs));
+    scratch
+        .write(name, source)
+        .write("both_sides.h", BOTH_SIDES)
+        .write("inputs", bytemuck::cast_slice(inputs));
     scratch.run(&format!("clang-22 {name} -w -D_GNU_SOURCE -fno-builtin -lm -o host {flags}")).succeeded();
     let mut host = scratch.command(scratch.path("host").to_str().unwrap());
-    host.stdin(File::open(scratch.path("inputs")).unwrap()).stdout(File::create(scratch.path("outputs")).unwrap());
+    host.stdin(File::open(scratch.path("inputs")).unwrap())
+        .stdout(File::create(scratch.path("outputs")).unwrap());
     Finished::of(&mut host).succeeded();
     bytemuck::pod_collect_to_vec(&scratch.read("outputs"))
 }

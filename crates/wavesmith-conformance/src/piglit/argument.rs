@@ -39,7 +39,8 @@ impl Data {
         let scalar = Scalar::named(name).ok_or_else(|| format!("'{kind}' is not a type"))?;
         let lanes: usize = kind[name.len()..].parse().unwrap_or(1);
         let size = length * lanes.next_power_of_two() * scalar.size();
-        let data = Self { index: integer(index)? as usize, is_buffer, size, bytes: None, scalar, lanes, tolerance };
+        let data =
+            Self { index: integer(index)? as usize, is_buffer, size, bytes: None, scalar, lanes, tolerance };
         let bytes = match values {
             ["NULL" | "null"] => None,
             ["RANDOM" | "random"] => {
@@ -55,7 +56,8 @@ impl Data {
 
     /// Where each value starts. A vector of three takes the room of four.
     fn offsets(&self) -> impl Iterator<Item = usize> {
-        let is_padding = |offset: usize| offset / self.scalar.size() % self.lanes.next_power_of_two() >= self.lanes;
+        let is_padding =
+            |offset: usize| offset / self.scalar.size() % self.lanes.next_power_of_two() >= self.lanes;
         (0..self.size).step_by(self.scalar.size()).filter(move |&offset| !is_padding(offset))
     }
 
@@ -71,15 +73,22 @@ impl Data {
     /// Describes the first value of `actual` that is out of tolerance.
     pub fn check(&self, actual: &[u8]) -> Result<(), String> {
         let expected = self.bytes.as_ref().filter(|bytes| bytes.len() == actual.len());
-        let expected = expected.ok_or_else(|| format!("argument {} has another size going in", self.index))?;
+        let expected =
+            expected.ok_or_else(|| format!("argument {} has another size going in", self.index))?;
         for (position, offset) in self.offsets().enumerate() {
             let bits = |bytes: &[u8]| {
-                bytes[offset..][..self.scalar.size()].iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+                bytes[offset..][..self.scalar.size()]
+                    .iter()
+                    .rev()
+                    .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
             };
             let (actual, expected) = (bits(actual), bits(expected));
             if !self.scalar.agrees(actual, expected, self.tolerance) {
                 let (actual, expected) = (self.scalar.show(actual), self.scalar.show(expected));
-                return Err(format!("value {position} of argument {} is {actual}, not {expected}", self.index));
+                return Err(format!(
+                    "value {position} of argument {} is {actual}, not {expected}",
+                    self.index
+                ));
             }
         }
         Ok(())

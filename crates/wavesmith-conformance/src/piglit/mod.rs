@@ -20,7 +20,8 @@ const FOLDERS: [&str; 3] = ["tests/cl/program/execute", "generated_tests/cl", "t
 
 /// piglit's folder: `$PIGLIT_DIR`, or where Debian puts it.
 pub fn root() -> PathBuf {
-    env::var_os("PIGLIT_DIR").map_or_else(|| format!("/usr/lib/{}-linux-gnu/piglit", env::consts::ARCH).into(), PathBuf::from)
+    env::var_os("PIGLIT_DIR")
+        .map_or_else(|| format!("/usr/lib/{}-linux-gnu/piglit", env::consts::ARCH).into(), PathBuf::from)
 }
 
 /// Every program, sorted by its path within each of piglit's folders.
@@ -85,7 +86,8 @@ impl Runner<'_> {
         }
         let mut module = built.and_then(|bytes| launch::load(self.compiler, &bytes));
         for case in &program.cases {
-            let result = module.as_mut().map_err(|error| error.clone()).and_then(|module| launch::run(module, case));
+            let result =
+                module.as_mut().map_err(|error| error.clone()).and_then(|module| launch::run(module, case));
             report.add_case(self.miss(program, Some(&case.name)), result);
         }
         report
@@ -105,7 +107,9 @@ impl Runner<'_> {
             return Err(format!("no AMD GPU meets '{unmet}'"));
         }
         let name = program.path.rsplit('/').next().unwrap_or_default();
-        let kept = self.keep.map(|folder| folder.join(format!("{}-O{}/{}.hsaco", self.target, self.level, program.path)));
+        let kept = self
+            .keep
+            .map(|folder| folder.join(format!("{}-O{}/{}.hsaco", self.target, self.level, program.path)));
         if let Some(bytes) = kept.as_ref().and_then(|path| fs::read(path).ok()) {
             return Ok(bytes);
         }
@@ -119,7 +123,8 @@ impl Runner<'_> {
             format!("it does not build: {}", first.map_or("", |error| &error.message))
         })?;
         if let Some(path) = kept {
-            keep(&path, &output.bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+            keep(&path, &output.bytes)
+                .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         }
         Ok(output.bytes)
     }

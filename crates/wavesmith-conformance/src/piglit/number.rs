@@ -55,12 +55,15 @@ fn truncated_half(value: f64) -> u16 {
 
 impl Scalar {
     pub fn named(name: &str) -> Option<Self> {
-        let size = |name| ["char", "short", "int", "long"].iter().position(|&it| it == name).map(|log| 1 << log);
+        let size =
+            |name| ["char", "short", "int", "long"].iter().position(|&it| it == name).map(|log| 1 << log);
         match name {
             "half" => Some(Self::Half),
             "float" => Some(Self::Float),
             "double" => Some(Self::Double),
-            _ => name.strip_prefix('u').map_or(size(name).map(Self::Signed), |name| size(name).map(Self::Unsigned)),
+            _ => name
+                .strip_prefix('u')
+                .map_or(size(name).map(Self::Signed), |name| size(name).map(Self::Unsigned)),
         }
     }
 

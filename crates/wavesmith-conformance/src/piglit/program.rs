@@ -100,7 +100,8 @@ impl Program {
     /// Reads the file at `path` below piglit's folder, `root`.
     pub fn read(root: &Path, path: &str) -> Result<Self, String> {
         let file = root.join(path);
-        let read = |file: &Path| fs::read(file).map_err(|error| format!("cannot read {}: {error}", file.display()));
+        let read =
+            |file: &Path| fs::read(file).map_err(|error| format!("cannot read {}: {error}", file.display()));
         let bytes = read(&file)?;
         let text = String::from_utf8_lossy(&bytes);
         let (configuration, source) = if path.ends_with(".cl") {
@@ -134,13 +135,19 @@ impl Program {
                 }
                 _ => {}
             }
-            let (key, value) = line.split_once(':').ok_or_else(|| format!("cannot make sense of '{line}'"))?;
+            let (key, value) =
+                line.split_once(':').ok_or_else(|| format!("cannot make sense of '{line}'"))?;
             let (key, value) = (key.trim(), value.trim());
-            let mut require = |is_met: bool| self.unmet = self.unmet.take().or((!is_met).then(|| line.clone()));
+            let mut require =
+                |is_met: bool| self.unmet = self.unmet.take().or((!is_met).then(|| line.clone()));
             match key {
                 "clc_version_min" => require(integer(value)? <= CLC_VERSION),
                 "require_device_extensions" => {
-                    require(value.split_whitespace().all(|name| EXTENSIONS.split_whitespace().any(|it| it == name)));
+                    require(
+                        value
+                            .split_whitespace()
+                            .all(|name| EXTENSIONS.split_whitespace().any(|it| it == name)),
+                    );
                 }
                 "device_regex" => require(value == r"gfx[\d]*"),
                 "platform_regex" | "require_platform_extensions" => require(false),

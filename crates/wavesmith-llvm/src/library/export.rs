@@ -30,14 +30,18 @@ fn whole(shelf: &mut Shelf, job: &Job, report: &Report) -> Step<Vec<u8>> {
     let has_version = claims.has_version();
     let platform = claims.settle(Product::Bitcode, report)?;
     shelf.choose(job).map_err(refuse)?;
-    if let Some(processor) = platform.target.map(|target| target.processor()).filter(|known| !shelf.supports(*known)) {
+    if let Some(processor) =
+        platform.target.map(|target| target.processor()).filter(|known| !shelf.supports(*known))
+    {
         let error = Diagnostic::error(format!("ROCm's device libraries are older than {processor}"));
         return Err(report.fail(error.with_note("name a newer ROCm's with --device-libs")));
     }
 
     let context = Context::new(&Default::default());
-    let mut names: Vec<_> =
-        shelf.names().filter(|name| shelf.has(name) && !is_dropped(shelf, &job.dropped_groups, name)).collect();
+    let mut names: Vec<_> = shelf
+        .names()
+        .filter(|name| shelf.has(name) && !is_dropped(shelf, &job.dropped_groups, name))
+        .collect();
     names.sort_unstable();
     names.dedup();
     let batch = |names: &[&str]| join(&context, names.iter().map(|name| read(&context, shelf, name)));
@@ -62,10 +66,16 @@ fn read<'c>(context: &'c Context, shelf: &Shelf, name: &str) -> Result<Module<'c
     Ok(slice)
 }
 
-fn join<'c>(context: &'c Context, parts: impl Iterator<Item = Result<Module<'c>, String>>) -> Result<Module<'c>, String> {
+fn join<'c>(
+    context: &'c Context,
+    parts: impl Iterator<Item = Result<Module<'c>, String>>,
+) -> Result<Module<'c>, String> {
     let module = context.empty_module();
     module.retarget();
-    module.link(parts.collect::<Result<_, _>>()?, false).then_some(module).ok_or_else(|| "its parts do not link".into())
+    module
+        .link(parts.collect::<Result<_, _>>()?, false)
+        .then_some(module)
+        .ok_or_else(|| "its parts do not link".into())
 }
 
 /// The version settles one control, and the GPU the others.

@@ -14,8 +14,8 @@ use std::{collections::HashMap, rc::Rc};
 
 /// What a worker keeps of the library between jobs.
 pub struct Library {
- pub shelf: Shelf,
- disk: Disk,
+    pub shelf: Shelf,
+    disk: Disk,
     /// A symbol has several versions when some jobs bring their own definitions of what it uses.
     prepared: HashMap<Recipe, HashMap<String, Vec<Rc<Prepared>>>>,
 }

@@ -6,7 +6,7 @@ use super::{Controls, Library, Shelf};
 use crate::{
     ir::{Context, Linkage, Machine, MachineKey, Module, PassOptions, SIMPLIFIED},
     llvm_options,
- stages::{attributes, hidden_arguments},
+    stages::{attributes, hidden_arguments},
 };
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, rc::Rc};
@@ -26,8 +26,8 @@ pub struct Recipe {
 
 #[derive(Serialize, Deserialize)]
 pub struct Prepared {
- #[serde(with = "serde_bytes")]
- pub bitcode: Vec<u8>,
+    #[serde(with = "serde_bytes")]
+    pub bitcode: Vec<u8>,
     /// Each library symbol that the function reaches, and whether it was taken from the library.
     pub reaches: BTreeMap<String, bool>,
 }

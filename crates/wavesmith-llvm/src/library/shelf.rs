@@ -35,25 +35,34 @@ impl Shelf {
         let Some(named) = &job.device_libs else { return Ok(Vec::new()) };
         let (mut files, mut lookups) = (Vec::new(), Vec::new());
         let in_full = |path: &Path| Path::new(&job.working_dir).join(path);
-        let path = ["", "amdgcn/bitcode", "lib/amdgcn/bitcode"].iter().map(|sub| Path::new(named).join(sub)).find(|path| {
-            let is_there = in_full(path).join("ocml.bc").is_file();
-            lookups.extend((!is_there).then(|| Lookup { path: path.join("ocml.bc").into(), found: Found::Nothing }));
-            is_there
-        });
+        let path = ["", "amdgcn/bitcode", "lib/amdgcn/bitcode"]
+            .iter()
+            .map(|sub| Path::new(named).join(sub))
+            .find(|path| {
+                let is_there = in_full(path).join("ocml.bc").is_file();
+                lookups.extend(
+                    (!is_there).then(|| Lookup { path: path.join("ocml.bc").into(), found: Found::Nothing }),
+                );
+                is_there
+            });
         let path = path.ok_or_else(|| {
             format!("there are no device libraries in {}: ocml.bc is missing", named.display())
         })?;
         for group in ROCM_GROUPS {
             let file = path.join(format!("{group}.bc"));
-            let bytes =
-                fs::read(in_full(&file)).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+            let bytes = fs::read(in_full(&file))
+                .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
             lookups.push(Lookup {
                 path: OsString::from(&file),
                 found: Found::File(blake3::hash(&bytes).into()),
             });
             files.push((group, file, bytes));
         }
-        if self.folder.as_ref().is_none_or(|folder| folder.lookups != lookups || folder.path != in_full(&path)) {
+        if self
+            .folder
+            .as_ref()
+            .is_none_or(|folder| folder.lookups != lookups || folder.path != in_full(&path))
+        {
             self.folder = Some(Folder::open(in_full(&path), files, lookups.clone())?);
         }
         self.folder_in_use = true;

@@ -7,7 +7,7 @@ use crate::{
     files::{self, Files},
     ir::{Context, Module},
     preamble::Preambles,
- report::{Failed, Report, Step},
+    report::{Failed, Report, Step},
     worker::progress,
 };
 use wavesmith_job::{Diagnostic, Language, Place, Source};
@@ -41,7 +41,9 @@ impl Unit<'_> {
                 return module.ok_or(Failed);
             }
         }
-        context.compile(&self.invocation.for_input(&path, &extra), self.files, report, positions).ok_or(Failed)
+        context
+            .compile(&self.invocation.for_input(&path, &extra), self.files, report, positions)
+            .ok_or(Failed)
     }
 
     /// The module again with line tables, and in silence, so that an error found later can be given a place.

@@ -12,7 +12,7 @@ use rustix::{
 };
 use std::{
     ffi::OsString,
- io::{self, Write},
+    io::{self, Write},
     os::{fd::AsFd, unix::net::UnixStream},
     time::Duration,
 };
@@ -29,7 +29,9 @@ pub fn serve(arguments: &[OsString]) -> ! {
     let number = |word: &OsString| word.to_string_lossy().parse().unwrap_or(0);
     let result = match arguments {
         [protocol, idle_ms, cache @ ..] if protocol == PROTOCOL => {
-            let store = cache.first_chunk().map(|[folder, limit]| Store { folder: folder.into(), limit: number(limit) });
+            let store = cache
+                .first_chunk()
+                .map(|[folder, limit]| Store { folder: folder.into(), limit: number(limit) });
             start(Duration::from_millis(number(idle_ms)), Disk::new(store))
         }
         _ => Err(io::Error::other(format!(

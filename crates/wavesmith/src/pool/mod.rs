@@ -40,7 +40,7 @@ impl PoolSettings {
         max_workers: None,
         timeout: Duration::from_secs(600),
         idle_timeout: Duration::from_secs(60),
- cache: CacheSettings::DEFAULT,
+        cache: CacheSettings::DEFAULT,
     };
 }
 

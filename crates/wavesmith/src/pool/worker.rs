@@ -1,7 +1,7 @@
 //! One worker process, and the conversation with it.
 
 use super::{
- PoolSettings, TICK,
+    PoolSettings, TICK,
     autopsy::{Cause, Remains},
 };
 use rustix::{
@@ -34,7 +34,7 @@ const MOST_PRINTED: u64 = 64 << 20;
 const INHERITED: &[&str] = &["LD_LIBRARY_PATH"];
 
 pub struct Worker {
- pub identity: Option<Identity>,
+    pub identity: Option<Identity>,
     child: Child,
     socket: OwnedFd,
     progress: File,
@@ -70,8 +70,11 @@ impl Worker {
             .args([
                 WORKER_SUBCOMMAND,
                 PROTOCOL,
-                &settings.idle_timeout.as_millis().clamp(100, u32::MAX.into()).to_string(), ])
-            .args(settings.cache.open().into_iter().flat_map(|cache| [cache.store.folder.into_os_string(), cache.store.limit.to_string().into()]))
+                &settings.idle_timeout.as_millis().clamp(100, u32::MAX.into()).to_string(),
+            ])
+            .args(settings.cache.open().into_iter().flat_map(|cache| {
+                [cache.store.folder.into_os_string(), cache.store.limit.to_string().into()]
+            }))
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .current_dir("/")
