@@ -3,6 +3,7 @@
 //! [`piglit`] runs piglit's OpenCL tests, which carry their expected values. [`generated`] makes random
 //! kernels and compares what they give with the same source compiled for the host.
 
+pub mod generated;
 mod parallel;
 pub mod piglit;
 mod random;

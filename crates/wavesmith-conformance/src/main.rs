@@ -4,13 +4,60 @@
 use clap::{Args, Parser};
 use std::{path::PathBuf, process::ExitCode};
 use wavesmith::Target;
-use wavesmith_conformance::{GPUS, Random, map_on_all_cores, piglit};
+use wavesmith_conformance::{GPUS, Random, generated, map_on_all_cores, piglit};
 
 /// Holds Wavesmith's compiler and emulator against answers that come from elsewhere.
 #[derive(Parser)]
 enum Command {
     /// Build piglit's OpenCL programs and run their cases
     Piglit(Piglit),
+    /// Run random kernels, and compare their results with the host's
+    Generated(Generated),
+    /// Print the random kernel that a seed stands for
+    Source { seed: u64 },
+}
+
+#[derive(Args)]
+struct Generated {
+    /// The GPUs
+    #[arg(long, value_delimiter = ',', default_values = GPUS)]
+    arch: Vec<Target>,
+    /// The optimisation levels
+    #[arg(short = 'O', value_delimiter = ',', default_value = "0,3")]
+    levels: Vec<u8>,
+    /// The first seed
+    #[arg(long, default_value = "1")]
+    seed: u64,
+    /// The number of kernels
+    #[arg(long, default_value = "20")]
+    count: u64,
+    /// More options for the compiler
+    #[arg(last = true)]
+    options: Vec<String>,
+}
+
+impl Generated {
+    /// Whether every kernel agrees with the host.
+    fn run(&self) -> bool {
+        let seeds: Vec<_> = (self.seed..self.seed + self.count).collect();
+        let misses = map_on_all_cores(&seeds, |&seed| {
+            let kernel = generated::Kernel::new(seed);
+            let check = |(target, level)| {
+                let level = format!("-O{level}");
+                let options: Vec<_> = [&level].into_iter().chain(&self.options).map(String::as_str).collect();
+                kernel.check(wavesmith_testkit::compiler(), target, &options).err()
+            };
+            each_pair(&self.arch, &self.levels).filter_map(check).inspect(|miss| println!("{miss}")).count()
+        });
+        let (runs, misses) =
+            (seeds.len() * self.arch.len() * self.levels.len(), misses.iter().sum::<usize>());
+        println!("{} of {runs} runs of {} generated kernels agree with the host", runs - misses, seeds.len());
+        misses == 0
+    }
+}
+
+fn each_pair(targets: &[Target], levels: &[u8]) -> impl Iterator<Item = (Target, u8)> {
+    targets.iter().flat_map(move |&target| levels.iter().map(move |&level| (target, level)))
 }
 
 #[derive(Args)]
@@ -49,9 +96,7 @@ impl Piglit {
         let is_whole = self.filters.is_empty() && self.sample.is_none();
         let mut random = Random::new(self.seed);
         let mut is_good = true;
-        for (&target, &level) in
-            self.arch.iter().flat_map(|target| self.levels.iter().map(move |level| (target, level)))
-        {
+        for (target, level) in each_pair(&self.arch, &self.levels) {
             let mut chosen: Vec<_> = programs.iter().collect();
             random.sample(&mut chosen, self.sample.unwrap_or(usize::MAX));
             let compiler = wavesmith_testkit::compiler();
@@ -76,6 +121,11 @@ impl Piglit {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Piglit(piglit) => piglit.run(),
+        Command::Generated(generated) => Ok(generated.run()),
+        Command::Source { seed } => {
+            print!("{}", generated::source(seed));
+            Ok(true)
+        }
     };
     match result {
         Ok(is_good) => ExitCode::from(u8::from(!is_good)),

@@ -1,5 +1,6 @@
 //! `wavesmith run`.
 
+mod built;
 mod element;
 mod npy;
 mod spec;
@@ -37,6 +38,10 @@ pub struct Arguments {
     /// The kernel; needed only if there are several
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
+
+    /// In a program or library with a group of code objects for each source file, the group, counted from 0
+    #[arg(long, value_name = "N")]
+    group: Option<usize>,
 
     /// The number of work-groups
     #[arg(long, value_name = "X[,Y,Z]", value_parser = parse_size, required_unless_present = "global")]
@@ -164,9 +169,8 @@ impl Arguments {
             return Err(Failure::usage("--arch takes one target, since a kernel runs on one GPU"));
         }
         if let [path] = &self.build.inputs[..]
-            && let Ok(bytes) = std::fs::read(path)
-            && bytes.starts_with(b"\x7fELF")
-            && bytes.get(16) == Some(&3)
+            && let Some(bytes) =
+                built::find(path, targets.first().copied(), self.kernel.as_deref(), self.group)?
         {
             return Ok(bytes);
         }

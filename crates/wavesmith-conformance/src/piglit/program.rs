@@ -46,7 +46,7 @@ impl Default for Case {
             kernel: String::new(),
             dimensions: 1,
             global_size: [1; 3],
-            local_size: Some([1; 3]),
+            local_size: None,
             global_offset: [0; 3],
             expects_failure: false,
             inputs: Vec::new(),

@@ -200,8 +200,14 @@ fn destination(instruction: &Instruction, kind: Type, role: Role) -> Result<Dest
         let field = Field::selected(instruction.field(Role::DstSel), unused == SIGN_EXTEND);
         field.map(|field| Part { field, keeps_the_rest: unused == PRESERVE })
     } else {
-        // A 16-bit result clears the other half on gfx8, and on gfx9 unless it could choose its half.
-        let keeps_the_rest = instruction.generation() >= 10 || instruction.has(Role::OpSel);
+        // A 16-bit result clears the other half on gfx8, and on gfx9 unless it is of the `mad` family
+        // or could choose its half.
+        let accumulates = matches!(instruction.name, "v_mac_f16" | "v_madak_f16" | "v_madmk_f16");
+        let keeps_the_rest = match instruction.generation() {
+            8 => false,
+            9 => accumulates || instruction.has(Role::OpSel),
+            _ => true,
+        };
         let field = Field::half(is_high_destination(instruction, role));
         (kind.bits() == 16 && keeps_the_rest).then_some(Part { field, keeps_the_rest })
     };
