@@ -30,6 +30,7 @@ impl LibraryLink<'_> {
     /// Returns whether anything was linked.
     pub fn resolve(&mut self, module: &Module<'_>, report: &Report) -> Step<bool> {
         progress::begin("linking the device library", "");
+        self.adopt_spellings(module);
         let own: HashSet<String> = module
             .symbols()
             .filter(|symbol| !symbol.is_declaration())
@@ -66,6 +67,29 @@ impl LibraryLink<'_> {
             return Err(report.fail(error.with_note("use code object version 5, or hostcall printf")));
         }
         Ok(linked)
+    }
+
+    /// Calls the library's built-ins by its own names, where a generic pointer is mangled in another way.
+    fn adopt_spellings(&self, module: &Module<'_>) {
+        let shelf = &self.library.shelf;
+        let is_missing = |function: &Value<'_>| {
+            let name = function.name();
+            function.is_declaration()
+                && name.contains('P')
+                && !shelf.has(name)
+                && !self.provided.contains(name)
+        };
+        for function in module.functions().filter(is_missing).collect::<Vec<_>>() {
+            let Some(stem) = mangled_stem(function.name()) else { continue };
+            let wanted = without_generic_marks(function.name());
+            let mut overloads = shelf.names().filter(|name| name.starts_with(stem));
+            if let Some(name) =
+                overloads.find(|name| without_generic_marks(name) == wanted && shelf.has(name))
+            {
+                function.replace_with(module.declare(name, function.value_type()));
+                function.erase();
+            }
+        }
     }
 
     fn needed(&self, module: &Module<'_>) -> BTreeSet<String> {
@@ -147,6 +171,18 @@ impl LibraryLink<'_> {
         }
         if module.link(parts, true) { Ok(uses_hostcall) } else { Err(Failed) }
     }
+}
+
+/// The `_Z6vload2` of `_Z6vload2mPKf`.
+fn mangled_stem(name: &str) -> Option<&str> {
+    let digits = name.strip_prefix("_Z")?.split(|letter: char| !letter.is_ascii_digit()).next()?;
+    name.get(..(2 + digits.len()).checked_add(digits.parse().ok()?)?)
+}
+
+/// Older Clangs, which built ROCm's libraries, mark a generic pointer with `U3AS0`. The mark can count as a
+/// type, which changes the number by which an atomic's second `memory_order` refers to its first.
+fn without_generic_marks(name: &str) -> String {
+    name.replace("U3AS0", "").replace("memory_orderS4_", "memory_orderS3_")
 }
 
 pub fn is_dropped(shelf: &Shelf, dropped: &[LibraryGroup], name: &str) -> bool {
