@@ -68,6 +68,19 @@ impl<'c> Module<'c> {
         })
     }
 
+    /// A new private constant that holds `text` and a NUL.
+    pub fn add_text(&self, text: &[u8], address_space: u32) -> Value<'_> {
+        let context = unsafe { LLVMGetModuleContext(self.raw) };
+        let contents =
+            Value::new(unsafe { LLVMConstStringInContext2(context, text.as_ptr().cast(), text.len(), 0) });
+        let variable = Value::new(unsafe {
+            LLVMAddGlobalInAddressSpace(self.raw, contents.ty().raw, c"".as_ptr(), address_space)
+        });
+        variable.define_constant(contents);
+        variable.set_linkage(super::Linkage::LLVMPrivateLinkage);
+        variable
+    }
+
     /// The members of `llvm.used` or `llvm.compiler.used`.
     pub fn used_list(&self, name: &str) -> Vec<Value<'_>> {
         let members = self.symbol(name).and_then(Value::initializer).into_iter().flat_map(Value::operands);

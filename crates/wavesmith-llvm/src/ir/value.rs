@@ -160,6 +160,16 @@ impl<'m> Value<'m> {
         Self::maybe(unsafe { LLVMGetInitializer(self.raw) })
     }
 
+    /// The text in a constant variable, up to its first NUL.
+    pub fn text(self) -> Option<&'m [u8]> {
+        let contents = self.is_constant_variable().then(|| self.initializer()).flatten()?;
+        let array = Self::maybe(unsafe { LLVMIsAConstantDataArray(contents.raw) })?;
+        (unsafe { LLVMIsConstantString(array.raw) } != 0).then_some(())?;
+        let mut size = 0;
+        let start = unsafe { LLVMGetAsString(array.raw, &mut size) };
+        unsafe { std::slice::from_raw_parts(start.cast::<u8>(), size) }.split(|byte| *byte == 0).next()
+    }
+
     /// Makes this variable a constant with these contents.
     pub fn define_constant(self, contents: Self) {
         unsafe {

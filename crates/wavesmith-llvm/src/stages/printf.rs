@@ -1,7 +1,7 @@
 //! Lowers OpenCL's printf, and keeps the list of formats right.
 
 use crate::{
-    ir::{Builder, Machine, Module, PassOptions, Type},
+    ir::{Builder, Machine, Module, Opcode, PassOptions, Type, Value},
     report::{Report, Step},
 };
 use llvm_sys::LLVMTypeKind;
@@ -41,7 +41,7 @@ pub fn lower(module: &Module<'_>, machine: &Machine, optimize: bool, report: &Re
     else {
         return Ok(());
     };
-    let in_constant_space = |call: &crate::ir::Value<'_>| {
+    let in_constant_space = |call: &Value<'_>| {
         call.arguments().first().is_some_and(|format| format.ty().address_space() == Some(CONSTANT_SPACE))
     };
     let (opencl, others): (Vec<_>, Vec<_>) = printf.calls().into_iter().partition(in_constant_space);
@@ -61,13 +61,56 @@ pub fn lower(module: &Module<'_>, machine: &Machine, optimize: bool, report: &Re
     const ASIDE: &str = "wavesmith.printf";
     others.iter().for_each(|call| call.set_callee(module.declare(ASIDE, printf.value_type())));
     // The pass sees a format or string only where it is a constant operand, not behind a variable.
-    let promote = if optimize { "function(sroa,early-cse)," } else { "" };
-    machine.run(module, &format!("{promote}amdgpu-printf-runtime-binding"), PassOptions::default());
+    if optimize {
+        machine.run(module, "function(sroa,early-cse)", PassOptions::default());
+    }
+    with_terminated_strings(module, printf, || {
+        machine.run(module, "amdgpu-printf-runtime-binding", PassOptions::default());
+    });
     if let (Some(aside), Some(printf)) = (module.symbol(ASIDE), module.symbol("printf")) {
         aside.replace_with(printf);
         aside.erase();
     }
     Ok(())
+}
+
+/// For a string whose length is a multiple of 4, LLVM 22 leaves room for a word with the NUL but does not
+/// write it, so that every later argument is misplaced. Such a string gets a stand-in for that word here.
+fn with_terminated_strings(module: &Module<'_>, printf: Value<'_>, lower: impl FnOnce()) {
+    let calls = printf.calls();
+    let numbers: Vec<_> =
+        calls.iter().flat_map(|call| call.arguments()).filter_map(Value::as_integer).collect();
+    // Three bytes that are no text, and that no call prints as a number.
+    let stand_in = (0xff_f801u32..).step_by(2).find(|word| !numbers.contains(&(*word).into())).unwrap_or(0);
+    let mut swapped = Vec::new();
+    for call in calls {
+        for (at, original) in (0..).zip(call.arguments()).skip(1) {
+            let text = original.text().filter(|text| !text.is_empty() && text.len().is_multiple_of(4));
+            if let Some((text, space)) = text.zip(original.ty().address_space()) {
+                let longer = module.add_text(&[text, &stand_in.to_le_bytes()[..3]].concat(), space);
+                call.set_operand(at, longer);
+                swapped.push((longer, original));
+            }
+        }
+    }
+    lower();
+    let allocate = module.symbol("__printf_alloc").filter(|_| !swapped.is_empty());
+    let mut pointers: Vec<_> = allocate.into_iter().flat_map(Value::calls).collect();
+    while let Some(pointer) = pointers.pop() {
+        for user in pointer.users().collect::<Vec<_>>() {
+            match (user.opcode(), user.operands().next()) {
+                (Opcode::LLVMGetElementPtr, _) => pointers.push(user),
+                (Opcode::LLVMStore, Some(word)) if word.as_integer() == Some(stand_in.into()) => {
+                    user.set_operand(0, word.ty().constant(0));
+                }
+                _ => {}
+            }
+        }
+    }
+    for (longer, original) in swapped {
+        longer.replace_with(original);
+        longer.erase();
+    }
 }
 
 /// AMD's runtime takes a repeated hash for a collision, and fails the launch.
