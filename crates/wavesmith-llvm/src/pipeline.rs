@@ -256,6 +256,7 @@ impl<'a> Pipeline<'a> {
         if let Some(processor) = self.explainer.processor {
             self.explainer.lds = LdsUse::survey(module, processor);
             traps::keep_from_ending_blocks(module, processor);
+            hidden_arguments::pass_queue_to_called_functions(module, processor);
         }
         progress::begin("generating code", "");
         let bytes = match self.job.product {
