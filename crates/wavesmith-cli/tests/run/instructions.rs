@@ -1,0 +1,170 @@
+//! Forms of instructions that compilers seldom choose, against arithmetic and LLVM's constant folder.
+
+use crate::support::*;
+
+/// Assembly from the sources `%1` to `%3` to the result `%0`, which starts as `0x1111_2222`.
+type Case = (&'static str, [u32; 3], u32);
+
+const fn float(value: f32) -> u32 {
+    value.to_bits()
+}
+
+/// Half-precision 1 and 2, then 3 and -4, the first of each in the low half.
+const ONE_TWO: u32 = 0x4000_3c00;
+const THREE_MINUS_FOUR: u32 = 0xc400_4200;
+
+fn check(gpus: &[&str], cases: &[Case]) {
+    let mut source = "kernel void k(global uint *out) { uint r;".to_owned();
+    for (index, (text, [a, b, c], _)) in cases.iter().enumerate() {
+        source += &format!(
+            "r = 0x11112222; __asm volatile(\"{text}\" : \"+&v\"(r) : \"v\"({a}u), \"v\"({b}u), \"v\"({c}u) : \"vcc\");
+             out[{index}] = r;"
+        );
+    }
+    for gpu in gpus {
+        let all = results(&opencl(gpu, &format!("{source}}}")), 1, cases.len());
+        for ((text, _, expected), got) in cases.iter().zip(all) {
+            assert_eq!(got, *expected, "{gpu}: {text} gives {got:#x}, not {expected:#x}");
+        }
+    }
+}
+
+#[test]
+fn modifiers_apply_to_sources_and_results() {
+    check(
+        &GPUS,
+        &[
+            ("v_fma_f32 %0, -|%1|, |%2|, -%3", [float(2.0), float(-3.0), float(1.0)], float(-7.0)),
+            ("v_add_f32_e64 %0, %1, %2 clamp", [float(0.75), float(0.5), 0], float(1.0)),
+            ("v_sub_f32_e64 %0, %1, %2 clamp", [float(0.25), float(0.5), 0], 0),
+            ("v_cvt_i32_f32 %0, %1", [float(-3e9), 0, 0], 0x8000_0000),
+            ("v_cvt_u32_f32 %0, %1", [float(f32::NAN), 0, 0], 0),
+            ("v_sad_u8 %0, %1, %2, %3", [0x0a00_ff05, 0x0003_fe05, 100], 114),
+            ("v_lerp_u8 %0, %1, %2, %3", [0x0101_ff04, 0x0202_ff00, 0x0100_0000], 0x0201_ff02),
+            ("v_alignbyte_b32 %0, %1, %2, %3", [0x8877_6655, 0x4433_2211, 3], 0x7766_5544),
+            ("v_mad_i32_i24 %0, %1, %2, %3", [0x12ff_fffe, 0x3400_0005, 1], -9i32 as u32),
+            ("v_cvt_pk_u8_f32 %0, %1, %2, %3", [float(300.0), 1, 0x0102_0304], 0x0102_ff04),
+        ],
+    );
+}
+
+#[test]
+fn sdwa_selects_extends_and_preserves() {
+    check(
+        &["gfx803", "gfx90a", "gfx1031"],
+        &[
+            ("v_mov_b32_sdwa %0, sext(%1) src0_sel:BYTE_2", [0x0080_0000, 0, 0], 0xffff_ff80),
+            ("v_mov_b32_sdwa %0, %1 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE", [0x1ab, 0, 0], 0x1111_ab22),
+            ("v_mov_b32_sdwa %0, %1 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT", [0xab, 0, 0], 0xffff_ab00),
+            (
+                "v_or_b32_sdwa %0, %1, %2 dst_sel:WORD_1 dst_unused:UNUSED_PAD src0_sel:WORD_1 src1_sel:BYTE_0",
+                [0x1200_0000, 0x5634, 0],
+                0x1234_0000,
+            ),
+            (
+                "v_mul_f16_sdwa %0, -%1, |%2| dst_sel:WORD_0 dst_unused:UNUSED_PAD src0_sel:WORD_1 src1_sel:WORD_1",
+                [ONE_TWO, THREE_MINUS_FOUR, 0],
+                0xc800,
+            ),
+        ],
+    );
+}
+
+#[test]
+fn packed_and_mixed_operations_choose_their_halves() {
+    check(
+        &GPUS[1..],
+        &[
+            ("v_pk_mul_f16 %0, %1, %2", [ONE_TWO, THREE_MINUS_FOUR, 0], 0xc800_4200),
+            (
+                "v_pk_add_f16 %0, %1, %2 op_sel:[1,0] op_sel_hi:[0,1] neg_hi:[0,1]",
+                [ONE_TWO, THREE_MINUS_FOUR, 0],
+                0x4500_4500,
+            ),
+            ("v_pk_sub_u16 %0, %1, %2 clamp", [0x0005_0009, 0x0007_0002, 0], 7),
+            ("v_pk_ashrrev_i16 %0, %1, %2", [0x0004_0001, 0x8000_0010, 0], 0xf800_0008),
+            (
+                "v_fma_mix_f32 %0, %1, %2, %3 op_sel:[1,0,0] op_sel_hi:[1,0,1]",
+                [ONE_TWO, float(2.5), THREE_MINUS_FOUR],
+                float(8.0),
+            ),
+            ("v_fma_mixhi_f16 %0, %1, 2.0, %3", [float(1.5), 0, float(1.0)], 0x4400_2222),
+            ("v_dot2_f32_f16 %0, %1, %2, %3", [ONE_TWO, THREE_MINUS_FOUR, float(0.5)], float(-4.5)),
+            ("v_dot4_u32_u8 %0, %1, %2, %3", [0x0102_03ff, 0x0405_0602, 8], 550),
+        ],
+    );
+}
+
+#[test]
+fn a_16_bit_result_clears_the_other_half_only_before_gfx10() {
+    check(&["gfx803", "gfx90a"], &[("v_add_f16 %0, %1, %1", [ONE_TWO, 0, 0], 0x4000)]);
+    check(&["gfx1031"], &[("v_add_f16 %0, %1, %1", [ONE_TWO, 0, 0], 0x1111_4000)]);
+}
+
+#[test]
+fn a_dual_issue_reads_all_its_sources_before_it_writes() {
+    let body = "v_mov_b32 v2, 2.0\nv_mov_b32 v3, 4.0\nv_mov_b32 v0, 0\n\
+                v_dual_mul_f32 v2, v3, v3 :: v_dual_fmaak_f32 v3, v2, v2, 0x3f000000\n\
+                global_store_b64 v0, v[2:3], s[0:1]";
+    for gpu in ["gfx1100", "gfx1201"] {
+        assert_eq!(results(&assembly(gpu, &[], body), 1, 2), [float(16.0), float(4.5)]);
+    }
+}
+
+#[test]
+fn a_buffer_resource_turns_away_what_is_out_of_its_range() {
+    let source = "kernel void k(global uint *p) {
+        uint me = get_local_id(0);
+        __amdgpu_buffer_rsrc_t first_three = __builtin_amdgcn_make_buffer_rsrc(p, 0, 12, FLAGS);
+        __builtin_amdgcn_raw_buffer_store_b32(me + 1, first_three, 4 * me, 0, 0);
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        p[4 + me] = __builtin_amdgcn_raw_buffer_load_b32(first_three, 4 * me + 4, 0, 0) + 10;
+    }";
+    for gpu in GPUS {
+        let flags = if gpu.len() == "gfx1100".len() { "0x31014000" } else { "0x27000" };
+        let code = opencl(&format!("{gpu} -cl-std=CL2.0 -DFLAGS={flags}"), source);
+        assert_eq!(results(&code, 4, 8), [1, 2, 3, 0, 12, 13, 10, 10], "{gpu}");
+    }
+}
+
+/// LLVM works out each call with constants itself, and leaves the same call with unknown values to the emulator.
+#[test]
+fn intrinsics_give_what_llvm_folds_them_to() {
+    let floats = ["0.0f", "-0.75f", "1.5f", "-1234.625f", "65519.0f", "3e-30f", "7e30f"];
+    let words = ["0x80ff7f01u", "0x12345678u", "0x0c0d0803u", "0x07040b09u", "5u", "27u", "0u"];
+    let calls = [
+        ("float", floats, "as_uint(__builtin_amdgcn_fmed3f(A, B, C))"),
+        ("float", floats, "as_uint(__builtin_amdgcn_cubeid(A, B, C) + __builtin_amdgcn_cubema(A, B, C))"),
+        (
+            "float",
+            floats,
+            "as_uint(__builtin_amdgcn_cubesc(A, B, C)) - as_uint(__builtin_amdgcn_cubetc(A, B, C))",
+        ),
+        ("float", floats, "as_uint(__builtin_amdgcn_cvt_pkrtz(A, B))"),
+        ("float", floats, "as_uint(__builtin_amdgcn_fractf(A))"),
+        ("float", floats, "as_uint(__builtin_amdgcn_frexp_mantf(A)) + __builtin_amdgcn_frexp_expf(B)"),
+        ("float", floats, "as_uint2(__builtin_amdgcn_trig_preop(A, 1)).x"),
+        ("float", floats, "as_uint2(__builtin_amdgcn_trig_preop(A * 1e270, 2)).y"),
+        ("uint", words, "__builtin_amdgcn_perm(A, B, C)"),
+        ("uint", words, "__builtin_amdgcn_ubfe(A, B, C) ^ __builtin_amdgcn_sbfe(A, C, B)"),
+    ];
+    let mut source = "kernel void k(global uint *out) {".to_owned();
+    let mut names = Vec::new();
+    for (kind, values, call) in calls {
+        for turn in 0..values.len() {
+            let [a, b, c] = [0, 1, 3].map(|ahead| values[(turn + ahead) % values.len()]);
+            let with = |a, b, c| call.replace('A', a).replace('B', b).replace('C', c);
+            let (folded, computed) = (with(a, b, c), with("a", "b", "c"));
+            source += &format!(
+                "{{ volatile {kind} a = {a}, b = {b}, c = {c}; *out++ = {folded}; *out++ = {computed}; }}\n"
+            );
+            names.push(folded);
+        }
+    }
+    for gpu in ["gfx90a", "gfx1201"] {
+        let all = results(&opencl(gpu, &format!("{source}}}")), 1, 2 * names.len());
+        for (name, pair) in names.iter().zip(all.chunks(2)) {
+            assert_eq!(pair[0], pair[1], "{gpu}: {name}");
+        }
+    }
+}

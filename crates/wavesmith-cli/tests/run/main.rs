@@ -1,0 +1,15 @@
+//! `wavesmith run`, `Compiler::run` and the emulator behind them.
+#![allow(missing_docs, clippy::panic, clippy::unwrap_used)]
+
+mod command;
+mod damage;
+mod faults;
+mod foreign;
+mod instructions;
+mod lanes;
+mod launch;
+mod loader;
+mod output;
+mod resources;
+mod schedule;
+mod support;
