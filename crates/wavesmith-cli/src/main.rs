@@ -6,6 +6,7 @@ mod cache;
 mod clang_flags;
 mod depfile;
 mod device_lib;
+mod disasm;
 mod extract;
 mod failure;
 mod files;
@@ -41,6 +42,8 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Write one target's code object out of a bundle, program or library
     Extract(extract::Arguments),
+    /// Print machine code as assembly, with labels, symbols and source lines
+    Disasm(disasm::Arguments),
     /// List the GPUs, with their product names and limits
     Targets(targets::Arguments),
     /// Run a kernel on the CPU, building it first if need be
@@ -57,6 +60,7 @@ impl Command {
             Self::Build(arguments) => build::run(&arguments),
             Self::Inspect(arguments) => inspect::run(&arguments),
             Self::Extract(arguments) => extract::run(&arguments),
+            Self::Disasm(arguments) => disasm::run(&arguments),
             Self::Targets(arguments) => targets::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
             Self::DeviceLib(arguments) => device_lib::run(&arguments),

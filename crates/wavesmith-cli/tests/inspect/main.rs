@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod bundles;
+mod disasm;
 mod extract;
 mod report;
 mod targets;

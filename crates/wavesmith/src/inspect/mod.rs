@@ -16,11 +16,13 @@
 //! ```
 
 mod kernel;
+mod listing;
 mod report;
 mod select;
 mod verdict;
 
 pub use kernel::{Argument, Descriptor, Kernel};
+pub use listing::{Function, Instruction, Listing};
 pub use report::{Compression, Entry, EntryKind, Format, Group, Location, Report};
 pub use select::{Extracted, Selection};
 pub use verdict::{EntryVerdict, Gpu, GroupVerdict, Reason, ReasonKind, Verdict};
