@@ -149,6 +149,14 @@ fn command_line(job: &Job, platform: &Platform, language: Language) -> (Vec<Stri
         // An error only since Clang 22, and common in working kernels.
         add("-Wno-error=incompatible-pointer-types");
     }
+    if matches!(language, Language::C | Language::Cpp) {
+        // There is no errno, but this keeps `sin` a call to the library, and `-ffast-math` undoes it.
+        add("-fmath-errno");
+    }
+    if language == Language::Cpp {
+        // A GPU has no unwinder and no run-time library for the other two.
+        ["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"].into_iter().for_each(&mut add);
+    }
     // Runtimes pass one set of flags to every step.
     add("-Wno-unused-command-line-argument");
 
