@@ -8,14 +8,92 @@ static Complex make(Real re, Real im) { return __builtin_complex(re, im); }
 static Complex from_pair(Pair z) { return make(z.x, z.y); }
 static Pair to_pair(Complex z) { return (Pair){__real__ z, __imag__ z}; }
 static int is_infinite(Complex z) { return __builtin_isinf(__real__ z) || __builtin_isinf(__imag__ z); }
+static Complex times_i(Complex z) { return make(-__imag__ z, __real__ z); }
+static Complex over_i(Complex z) { return make(__imag__ z, -__real__ z); }
+static Complex scaled(Complex z, Real factor) { return make(__real__ z * factor, __imag__ z * factor); }
 
-#define UNARY(name)                                                                                  \
-  Pair OCML(name)(Pair);                                                                             \
-  EXPORT(Complex, NAMED(name), (Complex z), (z)) { return from_pair(OCML(name)(to_pair(z))); }
+#define LN2 ((Real)0.693147180559945309417)
+#define UNARY(name) EXPORT(Complex, NAMED(name), (Complex z), (z))
+#define BY_OCML(name, z) from_pair(OCML(name)(to_pair(z)))
 
-UNARY(cacos) UNARY(casin) UNARY(catan) UNARY(ccos) UNARY(csin) UNARY(ctan)
-UNARY(cacosh) UNARY(casinh) UNARY(catanh) UNARY(ccosh) UNARY(csinh) UNARY(ctanh)
-UNARY(cexp) UNARY(clog) UNARY(csqrt)
+// ocml does the work. What is added here covers the arguments for which it strays from C's Annex G.
+Pair OCML(cacosh)(Pair), OCML(casinh)(Pair), OCML(catanh)(Pair), OCML(ccosh)(Pair), OCML(csinh)(Pair);
+Pair OCML(ctanh)(Pair), OCML(cexp)(Pair), OCML(clog)(Pair), OCML(csqrt)(Pair);
+OcmlReal OCML(log)(OcmlReal);
+
+UNARY(clog) { return BY_OCML(clog, z); }
+UNARY(csqrt) { return BY_OCML(csqrt, z); }
+
+// For functions that grow as e^|x|. Where that overflows, its product with a small sine may not.
+static inline Complex in_steps(Pair function(Pair), Real x, Real y, bool grows_leftwards) {
+  const Real highest = BY_WIDTH(88, 708), step = BY_WIDTH(68, 688);
+  const Real growth = BY_WIDTH(3.404276049931740521376907e29, 6.231657119844267706438579e298);
+  int steps = 0;
+  for (; steps < 2 && (grows_leftwards ? BUILTIN(fabs)(x) : x) > highest; steps++)
+    x -= BUILTIN(copysign)(step, x);
+  Complex result = from_pair(function((Pair){x, y}));
+  while (steps--)
+    result = scaled(result, growth);
+  return result;
+}
+
+UNARY(cexp) {
+  // The zeros that an x of minus infinity gives have the signs of the cosine and the sine.
+  const Real vanishing = -2000, x = __real__ z, y = __imag__ z;
+  return in_steps(OCML(cexp), x < vanishing && __builtin_isfinite(y) ? vanishing : x, y, false);
+}
+
+UNARY(csinh) { return in_steps(OCML(csinh), __real__ z, __imag__ z, true); }
+
+UNARY(ccosh) {
+  z = __builtin_signbit(__real__ z) ? -z : z;
+  return in_steps(OCML(ccosh), __real__ z, __imag__ z, true);
+}
+
+UNARY(ctanh) {
+  Complex result = BY_OCML(ctanh, z);
+  return make(__real__ z == 0 ? __real__ z : __real__ result, __imag__ result);
+}
+
+// So near to a branch point that the square of the distance is lost, where the first term of a series will do.
+static bool is_beside_one(Real along, Real across) {
+  return BUILTIN(fabs)(along) == 1 && BUILTIN(fabs)(across) < BY_WIDTH(0x1p-46, 0x1p-104);
+}
+static Real root(Real x) { return __builtin_elementwise_sqrt(BUILTIN(fabs)(x)); }
+
+UNARY(cacosh) {
+  Real x = __real__ z, y = __imag__ z;
+  if (is_beside_one(x, y))
+    return make(root(y), BUILTIN(copysign)(x > 0 ? root(y) : PI - root(y), y));
+  return x == 0 && __builtin_isnan(y) ? make(y, PI / 2) : BY_OCML(cacosh, z);
+}
+
+UNARY(casinh) {
+  Real x = __real__ z, y = __imag__ z;
+  if (is_beside_one(y, x))
+    return make(BUILTIN(copysign)(root(x), x), BUILTIN(copysign)(PI / 2 - root(x), y));
+  return __builtin_isnan(x) && y == 0 ? z : BY_OCML(casinh, z);
+}
+
+UNARY(catanh) {
+  Real x = __real__ z, y = __imag__ z;
+  if (is_beside_one(x, y) && y != 0)
+    return make(x * (LN2 - OCML(log)(BUILTIN(fabs)(y))) / 2, BUILTIN(copysign)(PI / 4, y));
+  return BY_OCML(catanh, z);
+}
+
+// Annex G defines the circular functions by the hyperbolic ones.
+#define OWN(name) JOIN(__devicelib_, NAMED(name))
+UNARY(ccos) { return OWN(ccosh)(times_i(z)); }
+UNARY(csin) { return over_i(OWN(csinh)(times_i(z))); }
+UNARY(ctan) { return over_i(OWN(ctanh)(times_i(z))); }
+UNARY(casin) { return over_i(OWN(casinh)(times_i(z))); }
+UNARY(catan) { return over_i(OWN(catanh)(times_i(z))); }
+
+UNARY(cacos) {
+  Complex hyperbolic = OWN(cacosh)(z);
+  return make(BUILTIN(fabs)(__imag__ hyperbolic), -BUILTIN(copysign)(__real__ hyperbolic, __imag__ z));
+}
 
 OcmlReal OCML(hypot)(OcmlReal, OcmlReal);
 OcmlReal OCML(atan2)(OcmlReal, OcmlReal);
@@ -33,7 +111,7 @@ EXPORT(Complex, NAMED(cproj), (Complex z), (z)) {
 }
 
 EXPORT(Complex, NAMED(cpow), (Complex base, Complex power), (base, power)) {
-  return from_pair(OCML(cexp)(to_pair(power * from_pair(OCML(clog)(to_pair(base))))));
+  return OWN(cexp)(power * OWN(clog)(base));
 }
 
 // SYCL's, with the meaning of std::polar.
@@ -46,7 +124,6 @@ EXPORT(Complex, NAMED(cpolar), (Real radius, Real angle), (radius, angle)) {
 #ifdef MULTIPLY
 static int is_lost(Complex z) { return __builtin_isnan(__real__ z) && __builtin_isnan(__imag__ z); }
 static int is_finite(Complex z) { return __builtin_isfinite(__real__ z) && __builtin_isfinite(__imag__ z); }
-static Complex scaled(Complex z, Real factor) { return make(__real__ z * factor, __imag__ z * factor); }
 
 static Complex plain_product(Complex z, Complex w) {
   Real a = __real__ z, b = __imag__ z, c = __real__ w, d = __imag__ w;

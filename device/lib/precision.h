@@ -10,6 +10,9 @@ typedef REAL Real;
 #define OCML(name) JOIN(__ocml_##name##_, OCML_TYPE)
 #define BUILTIN(name) NAMED(__builtin_##name)
 
+#define PI ((Real)3.14159265358979323846)
+#define BY_WIDTH(narrow, wide) (sizeof(Real) == sizeof(float) ? (Real)(narrow) : (Real)(wide))
+
 // long double is another name for double, but ocml's declarations must say double.
 #ifndef OCML_REAL
 #define OCML_REAL REAL

@@ -13,14 +13,41 @@
   OcmlReal OCML(name)(OcmlReal, OcmlReal);                                                           \
   EXPORT(Real, NAMED(name), (Real x, Real y), (x, y)) { return OCML(name)(x, y); }
 
-UNARY(acos) UNARY(asin) UNARY(atan) UNARY(cos) UNARY(sin) UNARY(tan) UNARY(cospi) UNARY(sinpi)
+UNARY(acos) UNARY(asin) UNARY(atan) UNARY(cos) UNARY(sin) UNARY(tan)
 UNARY(acosh) UNARY(asinh) UNARY(atanh) UNARY(cosh) UNARY(sinh) UNARY(tanh)
-UNARY(exp) UNARY(exp10) UNARY(exp2) UNARY(expm1) UNARY(log) UNARY(log10) UNARY(log1p) UNARY(log2) UNARY(logb)
-UNARY(cbrt) UNARY(rsqrt) UNARY(erf) UNARY(erfc) UNARY(lgamma) UNARY(tgamma)
+UNARY(exp) UNARY(exp10) UNARY(exp2) UNARY(log) UNARY(log10) UNARY(log2) UNARY(logb)
+UNARY(cbrt) UNARY(rsqrt) UNARY(erf) UNARY(erfc) UNARY(lgamma)
 UNARY(ceil) UNARY(floor) UNARY(nearbyint) UNARY(rint) UNARY(round) UNARY(trunc) UNARY(fabs)
 
 BINARY(atan2) BINARY(hypot) BINARY(pow) BINARY(fmod) BINARY(remainder)
 BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(nextafter)
+
+// ocml gets the sign of zero wrong in these.
+OcmlReal OCML(cospi)(OcmlReal), OCML(sinpi)(OcmlReal), OCML(expm1)(OcmlReal), OCML(log1p)(OcmlReal);
+static bool is_negligible(Real x) { return BUILTIN(fabs)(x) < (Real)0x1p-60; }
+
+EXPORT(Real, NAMED(expm1), (Real x), (x)) { return is_negligible(x) ? x : OCML(expm1)(x); }
+EXPORT(Real, NAMED(log1p), (Real x), (x)) { return is_negligible(x) ? x : OCML(log1p)(x); }
+EXPORT(Real, NAMED(cospi), (Real x), (x)) { return OCML(cospi)(x) + 0; }
+EXPORT(Real, NAMED(sinpi), (Real x), (x)) {
+  Real sine = OCML(sinpi)(x);
+  return sine == 0 ? BUILTIN(copysign)(0, x) : sine;
+}
+
+// Below zero ocml loses up to seven bits of a float, and gives +0 too soon. So x is raised into range
+// by gamma(x) = gamma(x + 1) / x, and then reflected.
+OcmlReal OCML(tgamma)(OcmlReal);
+EXPORT(Real, NAMED(tgamma), (Real x), (x)) {
+  const Real lowest = BY_WIDTH(-33, -169), underflow = BY_WIDTH(-43, -185);
+  bool reflects = x < -1 && x != BUILTIN(floor)(x);
+  if (reflects && x < underflow)
+    return x / 2 - BUILTIN(floor)(x / 2) < (Real)0.5 ? (Real)0.0 : (Real)-0.0;
+  Real divisor = 1;
+  for (; reflects && x < lowest; x += 1)
+    divisor *= x;
+  Real gamma = OCML(tgamma)(reflects ? -x : x);
+  return reflects ? -PI / (x * OCML(sinpi)(x) * gamma) / divisor : gamma;
+}
 
 // C wants these correctly rounded, whatever OpenCL's controls would allow ocml.
 EXPORT(Real, NAMED(sqrt), (Real x), (x)) { return __builtin_elementwise_sqrt(x); }

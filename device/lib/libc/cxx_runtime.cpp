@@ -8,16 +8,20 @@
 
 extern "C" void *malloc(size_t);
 extern "C" void free(void *);
+extern "C" int strcmp(const char *, const char *);
+extern "C" size_t strlen(const char *);
 
 [[noreturn]] static void fail(const char *message) { __assert_fail(message, "", 0, ""); }
 
 [[noreturn]] static void fail_with(const char *format, va_list arguments) {
+  // libc++ ends some of its messages with a newline, and passes those of its assertions as "%s".
+  va_list copy;
+  va_copy(copy, arguments);
+  const char *text = strcmp(format, "%s") == 0 ? va_arg(copy, const char *) : format;
+  va_end(copy);
+  size_t length = strlen(text);
   vfprintf(stderr, format, arguments);
-  // libc++ ends some of its messages with a newline.
-  const char *end = format;
-  while (*end)
-    end++;
-  if (end == format || end[-1] != '\n')
+  if (length == 0 || text[length - 1] != '\n')
     fail("");
   __builtin_trap();
 }
