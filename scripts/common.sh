@@ -32,6 +32,18 @@ apt_install() {
     fail "apt could not install ${missing[*]}. If it has no LLVM 22, add the LLVM project's apt repository."
 }
 
+# Usage: apt_take PACKAGE PATTERN FOLDER. Moves one file or folder of a package into FOLDER, and installs nothing.
+apt_take() (
+  echo "Unpacking $1"
+  mkdir -p "$3"
+  download=$(mktemp -d -p "$3")
+  trap 'rm -rf "$download"' EXIT
+  apt_update
+  (cd "$download" && apt-get download -qq "$1") || fail "apt could not download $1."
+  dpkg-deb -x "$download"/*.deb "$download/root"
+  mv "$(realpath "$(compgen -G "$download/root/$2")")" "$3/${2##*/}"
+)
+
 # Usage: conda_create FOLDER PACKAGE... Fails if there is no conda of any kind.
 conda_create() {
   local tool

@@ -34,6 +34,8 @@ const LIBCXX_HEADERS: &str = "\
 const LIBCXX_EDITS: &[(&str, &str)] = &[
     // AMD's HIP headers define `__local` as a macro.
     ("__local(", "__local_position("),
+    // There is no libc++.so to define std::placeholders::_1, and HIP's device cannot refer to a host variable.
+    ("_LIBCPP_EXPORTED_FROM_ABI extern const __ph<", "constexpr __ph<"),
     // In HIP some exception classes are on both sides and their base is not, which rules out `override`.
     ("what() const _NOEXCEPT override", "what() const _NOEXCEPT"),
     ("what() const noexcept override", "what() const noexcept"),

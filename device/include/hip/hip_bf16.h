@@ -16,6 +16,9 @@
 
 __WAVESMITH_BOTH __hip_bfloat16 __double2bfloat16(double __x) { return __x; }
 
+__WAVESMITH_BOTH __hip_bfloat162 __hisnan2(__hip_bfloat162 __p) { return {__hisnan(__p.x), __hisnan(__p.y)}; }
+__WAVESMITH_BOTH __hip_bfloat162 __hisinf2(__hip_bfloat162 __p) { return {__hisinf(__p.x), __hisinf(__p.y)}; }
+
 #define __WAVESMITH_BOTH_LANES(name)                                                                 \
   __WAVESMITH_BOTH bool __hb##name##2(__hip_bfloat162 __p, __hip_bfloat162 __q) {                    \
     return __h##name(__p.x, __q.x) && __h##name(__p.y, __q.y);                                       \

@@ -34,6 +34,10 @@ __WAVESMITH_DEVICE __half __float2half_rz(float __x) { return __half::__of(__ocm
 __WAVESMITH_DEVICE __half __float2half_ru(float __x) { return __half::__of(__ocml_cvtrtp_f16_f32(__x)); }
 __WAVESMITH_DEVICE __half __float2half_rd(float __x) { return __half::__of(__ocml_cvtrtn_f16_f32(__x)); }
 
+__WAVESMITH_DEVICE float amd_mixed_dot(__half2 __p, __half2 __q, float __sum, bool __saturates) {
+  return __ockl_fdot2(__p.__lanes(), __q.__lanes(), __sum, __saturates);
+}
+
 // What follows gives HIP's values where the names promise others, so that a kernel tested with
 // this header behaves the same when built with AMD's.
 
@@ -54,6 +58,14 @@ __WAVESMITH_INTEGER(ll, long long)
 __WAVESMITH_INTEGER(ull, unsigned long long)
 #undef __WAVESMITH_INTEGER_IN_MODE
 #undef __WAVESMITH_INTEGER
+
+// A lane for which these hold is -1.
+__WAVESMITH_BOTH __half2 __hisnan2(__half2 __p) {
+  return {__half::__of(-__hisnan(__p.x)), __half::__of(-__hisnan(__p.y))};
+}
+__WAVESMITH_BOTH __half2 __hisinf2(__half2 __p) {
+  return {__half::__of(-__hisinf(__p.x)), __half::__of(-__hisinf(__p.y))};
+}
 
 // The unordered comparisons of both lanes are the ordered ones.
 __WAVESMITH_BOTH bool __hbequ2(__half2 __p, __half2 __q) { return __hbeq2(__p, __q); }

@@ -33,7 +33,11 @@ typedef long clock_t;
 
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 
+// Loads with a hint for the cache, which HIP ignores.
 template <class _Tp> __WAVESMITH_DEVICE _Tp __ldg(const _Tp *__address) { return *__address; }
+template <class _Tp> __WAVESMITH_DEVICE _Tp __ldca(const _Tp *__address) { return *__address; }
+template <class _Tp> __WAVESMITH_DEVICE _Tp __ldcg(const _Tp *__address) { return *__address; }
+template <class _Tp> __WAVESMITH_DEVICE _Tp __ldcs(const _Tp *__address) { return *__address; }
 #endif
 
 #endif

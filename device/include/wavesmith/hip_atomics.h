@@ -68,6 +68,8 @@ __WAVESMITH_ATOMIC(safeAtomicMax, atomicMax(__address, __value))
 #undef __WAVESMITH_ATOMIC
 #undef __WAVESMITH_ATOMICS
 
+__WAVESMITH_DEVICE void atomicAddNoRet(float *__address, float __value) { unsafeAtomicAdd(__address, __value); }
+
 __WAVESMITH_DEVICE unsigned atomicInc(unsigned *__address, unsigned __last) {
   return __builtin_amdgcn_atomic_inc32(__address, __last, __ATOMIC_RELAXED, "agent");
 }

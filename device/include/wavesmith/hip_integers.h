@@ -12,6 +12,7 @@ __WAVESMITH_DEVICE int __clz(int __x) { return __builtin_clzg(unsigned(__x), 32)
 __WAVESMITH_DEVICE int __clzll(long long __x) { return __builtin_clzg((unsigned long long)__x, 64); }
 __WAVESMITH_DEVICE int __ffs(int __x) { return __builtin_ffs(__x); }
 __WAVESMITH_DEVICE int __ffsll(long long __x) { return __builtin_ffsll(__x); }
+__WAVESMITH_DEVICE unsigned __lastbit_u32_u64(unsigned long long __x) { return __builtin_ctzg(__x, -1); }
 __WAVESMITH_DEVICE unsigned __brev(unsigned __x) { return __builtin_bitreverse32(__x); }
 __WAVESMITH_DEVICE unsigned long long __brevll(unsigned long long __x) { return __builtin_bitreverse64(__x); }
 

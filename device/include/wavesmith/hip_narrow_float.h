@@ -127,8 +127,6 @@ __WAVESMITH_COMPARISONS(ge, __a >= __b)
 
 __WAVESMITH_BOTH bool __hisnan(_One __x) { return __builtin_isnan(__x.__value); }
 __WAVESMITH_BOTH bool __hisinf(_One __x) { return __builtin_isinf(__x.__value); }
-__WAVESMITH_BOTH _Two __hisnan2(_Two __p) { return {_One::__of(__hisnan(__p.x)), _One::__of(__hisnan(__p.y))}; }
-__WAVESMITH_BOTH _Two __hisinf2(_Two __p) { return {_One::__of(__hisinf(__p.x)), _One::__of(__hisinf(__p.y))}; }
 
 // Arithmetic. The forms that end in _sat clamp to the range from 0 to 1.
 namespace __wavesmith {

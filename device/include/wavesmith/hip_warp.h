@@ -16,12 +16,33 @@ __WAVESMITH_DEVICE unsigned long long __ballot64(int __holds) { return __ballot(
 __WAVESMITH_DEVICE int __any(int __holds) { return __ballot(__holds) != 0; }
 __WAVESMITH_DEVICE int __all(int __holds) { return __ballot(!__holds) == 0; }
 
-__WAVESMITH_DEVICE unsigned __lane_id() {
-  return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
+__WAVESMITH_DEVICE unsigned __mbcnt_lo(unsigned __mask, unsigned __sum) {
+  return __builtin_amdgcn_mbcnt_lo(__mask, __sum);
 }
+__WAVESMITH_DEVICE unsigned __mbcnt_hi(unsigned __mask, unsigned __sum) {
+  return __builtin_amdgcn_mbcnt_hi(__mask, __sum);
+}
+__WAVESMITH_DEVICE unsigned __lane_id() { return __mbcnt_hi(~0u, __mbcnt_lo(~0u, 0)); }
 __WAVESMITH_DEVICE unsigned long long __lanemask_eq() { return 1ull << __lane_id(); }
 __WAVESMITH_DEVICE unsigned long long __lanemask_lt() { return (__lanemask_eq() - 1) & __ballot(1); }
 __WAVESMITH_DEVICE unsigned long long __lanemask_gt() { return ~1ull << __lane_id() & __ballot(1); }
+
+// The hardware's own exchanges. A lane's address is four times its number.
+#define __WAVESMITH_PERMUTE(name)                                                                    \
+  __WAVESMITH_DEVICE unsigned __hip_ds_##name(int __address, unsigned __value) {                     \
+    return __builtin_amdgcn_ds_##name(__address, __value);                                           \
+  }                                                                                                  \
+  __WAVESMITH_DEVICE float __hip_ds_##name##f(int __address, float __value) {                        \
+    return __builtin_bit_cast(float, __hip_ds_##name(__address, __builtin_bit_cast(unsigned, __value))); \
+  }
+__WAVESMITH_PERMUTE(permute)
+__WAVESMITH_PERMUTE(bpermute)
+#undef __WAVESMITH_PERMUTE
+#define __hip_ds_swizzle(value, pattern) unsigned(__builtin_amdgcn_ds_swizzle(unsigned(value), pattern))
+#define __hip_ds_swizzlef(value, pattern)                                                            \
+  __builtin_bit_cast(float, __hip_ds_swizzle(__builtin_bit_cast(unsigned, float(value)), pattern))
+#define __hip_move_dpp(value, control, rows, banks, zero_fill)                                       \
+  __builtin_amdgcn_mov_dpp(int(value), control, rows, banks, zero_fill)
 
 // Programs often shuffle a variable that only the source lane has set.
 #define __WAVESMITH_LANE_VALUE __attribute__((maybe_undef)) _Tp __value

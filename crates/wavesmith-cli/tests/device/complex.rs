@@ -22,9 +22,7 @@ fn signs_are_open(input: &[f64], exact: [Number; 2]) -> bool {
 
 fn check(precision: Precision, route: Route) {
     let calls = calls();
-    let parts = |(_, call): &(_, String)| {
-        ["__real__", "__imag__"].map(|part| format!("{part} (Real _Complex)({call})"))
-    };
+    let parts = |(_, call): &(_, String)| [format!("pair = {call}, __real__ pair"), "__imag__ pair".into()];
     let expressions: Vec<_> = calls.iter().flat_map(parts).collect();
     let edges: Vec<_> =
         [0.0, 0.5, 1.0, 2.0, f64::INFINITY].into_iter().flat_map(|edge| [edge, -edge]).collect();
@@ -38,9 +36,18 @@ fn check(precision: Precision, route: Route) {
             if name == "cpow" && !used.iter().all(|part| (1e-3..=4.0).contains(&part.abs())) {
                 continue;
             }
-            if signs_are_open(used, exact) {
-                got = [0, 1].map(|part| got[part].copysign(exact[part].high));
+            // A product may overflow on the way. To C, one infinite part then makes it an infinity.
+            let overflows =
+                |&left: &f64| input[2..].iter().any(|right| precision.round(left * right).is_infinite());
+            let is_moderate = used.iter().all(|part| !part.is_infinite());
+            if name == "*" && is_moderate && input[..2].iter().any(overflows) {
+                assert!(got.iter().any(|part| part.is_infinite()), "the product of {used:?} is {got:?}");
+                continue;
             }
+            // Nor does it say which zero a quotient has.
+            let is_open = |part: usize| signs_are_open(used, exact) || (name == "/" && got[part] == 0.0);
+            got = [0, 1]
+                .map(|part| if is_open(part) { got[part].copysign(exact[part].high) } else { got[part] });
             let power = exact[0].power().max(exact[1].power());
             let error = [0, 1].map(|part| precision.error(got[part], exact[part], power));
             let case = || format!("{used:?} gave {got:?}, not {:?}", exact.map(Number::value));

@@ -1,7 +1,7 @@
 //! `wavesmith device-lib`, used with stock LLVM tools.
 
 use crate::support::{launch, on_device};
-use wavesmith::Launch;
+use wavesmith::run::Launch;
 use wavesmith_testkit::Scratch;
 
 const KERNEL: &str = r#"
@@ -24,7 +24,7 @@ fn works_with_stock_tools(scratch: &Scratch, target: &str, version: u32, librari
     let linked = scratch.run(&format!("llvm-link-22 --only-needed k.bc {libraries} -o linked.bc"));
     assert_eq!((linked.status, linked.stderr.as_str()), (Some(0), ""));
     assert!(
-        !scratch.run("llvm-nm-22 linked.bc").succeeded().contains("cos"),
+        !scratch.run("llvm-nm-22 linked.bc").succeeded().contains("tanh"),
         "more than is needed was linked"
     );
     scratch.run(&format!("{clang} -O1 -c linked.bc -o k.o")).succeeded();

@@ -2,8 +2,9 @@
 
 use crate::{
     hiprtc,
-    support::{Seeded, build, compile, on_device, on_host},
+    support::{Seeded, build, compile, launch, on_device, on_host},
 };
+use wavesmith::run::{Argument, Launch};
 use wavesmith::{Build, Emit};
 use wavesmith_object::CodeObject;
 use wavesmith_testkit::Scratch;
@@ -64,7 +65,8 @@ fn including_everything_and_calling_nothing_costs_nothing() {
     let c = including(C_HEADERS.split_whitespace());
     let cpp =
         including(cpp_headers()) + &including(["math.h", "string.h", "stdlib.h", "stdint.h", "complex.h"]);
-    let hip = cpp.clone() + &including(["hip/hip_runtime.h", "hip/hip_fp16.h", "hip/hip_bf16.h"]);
+    let hip = cpp.clone()
+        + &including(["hip/hip_runtime.h", "hip/hip_fp16.h", "hip/hip_bf16.h", "hip/hip_complex.h"]);
     let with_kernel = |file, headers: &str, standard| {
         let source = format!("{headers}#include \"both_sides.h\"\nEXPORTED KERNEL void k(void) {{}}");
         build("gfx90a", file, &source).options([standard, "-O0", "-Wall", "-Wextra", "-pedantic"])
@@ -81,7 +83,7 @@ fn including_everything_and_calling_nothing_costs_nothing() {
         let symbols = scratch.write("k.hsaco", &code).run("llvm-readelf-22 --symbols k.hsaco").succeeded();
         let mut functions = symbols.lines().filter(|line| line.contains(" FUNC "));
         assert!(functions.clone().count() > 0 && functions.all(|line| line.ends_with(" k")), "{symbols}");
-        assert!(CodeObject::parse(&code).unwrap().kernels().unwrap()[0].arguments.is_empty());
+        assert!(CodeObject::parse(&code).unwrap().metadata().unwrap().kernels[0].arguments.is_empty());
     }
 }
 
@@ -124,6 +126,40 @@ fn a_hip_header_on_the_include_path_wins() {
 }
 
 #[test]
+fn amds_own_headers_work_with_ours_and_with_host_code() {
+    let source = r#"
+        #include <hip/hip_runtime.h>
+        #include <hip/hip_cooperative_groups.h>
+        #include <cmath>
+        #include <vector>
+        __global__ void k(int *x) {
+          assert(*x > 0);
+          *x = std::lround(std::tgamma(*x)) + cooperative_groups::this_thread_block().size();
+          printf("%d\n", HIP_VERSION_MAJOR > 0);
+        }
+        int main() {
+          std::vector<int *> blocks(1);
+          if (hipMalloc(&blocks[0], 4) == hipSuccess)
+            k<<<1, 1>>>(blocks[0]);
+        }"#;
+    let headers = wavesmith_testkit::installed("hip-headers");
+    let launch = "--arch gfx1030 --grid 1 --block 1 --arg i32[]=5 --print 0";
+    let line = format!("wavesmith run k.hip -isystem {} {launch}", headers.display());
+    assert_eq!(Scratch::new().write("k.hip", source).run(&line).succeeded(), "1\n25\n");
+}
+
+#[test]
+fn traits_that_hiprtc_defines_too_can_be_included() {
+    let case = build("gfx1100", "k.hip", include_str!("../cases/hiprtc_std_headers.hip"));
+    for build in [case.clone(), under_hiprtc(case)] {
+        let mut filled = [0u32];
+        let shape = Launch::new().grid([1]).block([1]).arg(Argument::buffer(&mut filled));
+        launch(&compile(&build), shape).outcome.unwrap();
+        assert_eq!(filled, [u32::MAX]);
+    }
+}
+
+#[test]
 fn programs_may_bring_their_own_versions_of_what_hip_once_lacked() {
     let source = r#"
         extern "C" __device__ int printf(const char *, ...);
@@ -143,8 +179,8 @@ fn launch_bounds_reach_the_metadata() {
     let source = "template <int N> __global__ void __launch_bounds__(N, 2) k() {}\n\
                   template __global__ void k<192>();\n__global__ void __launch_bounds__(64) plain() {}";
     let code = compile(&build("gfx90a", "k.hip", source));
-    let kernels = CodeObject::parse(&code).unwrap().kernels().unwrap();
-    let mut sizes: Vec<_> = kernels.iter().map(|kernel| kernel.max_workgroup_size).collect();
+    let kernels = CodeObject::parse(&code).unwrap().metadata().unwrap().kernels;
+    let mut sizes: Vec<_> = kernels.iter().map(|kernel| kernel.max_flat_workgroup_size).collect();
     sizes.sort();
     assert_eq!(sizes, [64, 192]);
 }

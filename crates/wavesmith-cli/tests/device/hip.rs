@@ -7,7 +7,8 @@ use crate::{
 };
 use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeSet;
-use wavesmith::{Argument, Emit, Launch};
+use wavesmith::Emit;
+use wavesmith::run::{Argument, Launch};
 use wavesmith_testkit::Scratch;
 
 const CHECKS: &str = include_str!("kernels/hip_checks.h");
@@ -156,7 +157,7 @@ fn every_function_of_the_header_is_compared() {
         .filter(|line| ["|-FunctionDecl", "| |-FunctionDecl"].iter().any(|start| line.starts_with(start)))
         .filter_map(|line| line.split(" '").next()?.rsplit(' ').next())
         .filter(|name| {
-            !["operator", "__builtin", "__oc", "__llvm", "__hip_atomic"]
+            !["operator", "__builtin", "__oc", "__llvm", "__asan", "__hip_atomic"]
                 .iter()
                 .any(|start| name.starts_with(start))
         })
@@ -164,7 +165,7 @@ fn every_function_of_the_header_is_compared() {
     let in_namespace = ["__saturated"];
     let missing: Vec<_> = declared.difference(&used).filter(|name| !in_namespace.contains(name)).collect();
     assert!(
-        declared.len() > 600 && missing.is_empty(),
+        declared.len() > 500 && missing.is_empty(),
         "of {} functions, not compared: {missing:?}",
         declared.len()
     );

@@ -3,7 +3,7 @@
 use crate::support::{Ran, Seeded, build, compile, launch, on_device, on_host};
 use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeSet;
-use wavesmith::{Argument, Launch};
+use wavesmith::run::{Argument, Launch};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -62,7 +62,7 @@ fn printf_in_c_agrees_with_the_hosts() {
         typedef struct { long whole; double real; } Input;
         EACH_ITEM(Input, char) {
           const char unended[8] = "abcdefgh", *format = in->whole & 1 ? "odd %s %hhd|" : "even %-9s %lx|";
-          int length = printf(format, "sixteen letters!" + in->whole % 9, in->whole);
+          int length = printf(format, &"sixteen letters!"[in->whole % 9], in->whole);
           printf("%d %*.*s %.8s %% %c %" PRId64 " %g %.3Lf %s|", length, 9, (int)(in->whole % 9), unended, unended,
                  'x', -in->whole, in->real, (long double)0.25, "");
           fprintf(stdout, "%5.2f %zu %p", (float)in->real, sizeof *in, (void *)in->whole);

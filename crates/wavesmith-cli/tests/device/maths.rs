@@ -42,6 +42,20 @@ fn calls() -> Vec<(&'static str, String)> {
     families.into_iter().flat_map(each).collect()
 }
 
+/// HIP's header calls ocml directly, as AMD's does. The manual lists where that differs from C.
+fn strays_in_hip(name: &str, x: f64, got: f64, error: f64, precision: Precision) -> bool {
+    match name {
+        "expm1" | "log1p" => got == 0.0 && x.abs() < f64::MIN_POSITIVE,
+        "sinpi" => got == 0.0 && x.fract() == 0.0,
+        "cospi" => got == 0.0 && x.fract().abs() == 0.5,
+        "tgamma" if precision == Precision::Float => {
+            (x < -1.0 && error <= 128.0) || (got == 0.0 && x < -30.0)
+        }
+        "tgamma" => got == 0.0 && x < -170.0,
+        _ => false,
+    }
+}
+
 fn check(precision: Precision, route: Route) {
     let (names, expressions): (Vec<_>, Vec<_>) = calls().into_iter().unzip();
     let inputs = precision.inputs(&precision.edges(), |random| precision.sample(random));
@@ -51,7 +65,10 @@ fn check(precision: Precision, route: Route) {
             // Below zero lgamma crosses zero again and again, and only its absolute error is small.
             let power = if name == "lgamma" && input[0] < 0.0 { exact.power().max(4) } else { exact.power() };
             let case = || format!("{input:?} gave {got:?}, not {:?}", exact.value());
-            worst.note(name, precision.error(got, exact, power), case);
+            let error = precision.error(got, exact, power);
+            if !(route.file == HIP.file && strays_in_hip(name, input[0], got, error, precision)) {
+                worst.note(name, error, case);
+            }
         }
     }
     worst.check("### Real functions", precision);

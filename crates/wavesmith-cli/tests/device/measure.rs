@@ -161,15 +161,20 @@ pub fn evaluate(
     pairs.chunks(expressions.len()).map(<[_]>::to_vec).collect()
 }
 
-/// The largest error seen for each function, and where.
+/// The largest error seen for each function and where, and the special values that were wrong.
 #[derive(Default)]
-pub struct Worst(BTreeMap<&'static str, (f64, String)>);
+pub struct Worst {
+    errors: BTreeMap<&'static str, (f64, String)>,
+    wrong: BTreeMap<&'static str, Vec<String>>,
+}
 
 impl Worst {
     pub fn note(&mut self, function: &'static str, error: f64, case: impl FnOnce() -> String) {
-        let worst = self.0.entry(function).or_insert((-1.0, String::new()));
-        if error > worst.0 || error.is_nan() {
-            *worst = (if error.is_nan() { f64::INFINITY } else { error }, case());
+        let worst = self.errors.entry(function).or_insert((0.0, String::new()));
+        if !error.is_finite() {
+            self.wrong.entry(function).or_default().push(case());
+        } else if error > worst.0 {
+            *worst = (error, case());
         }
     }
 
@@ -183,12 +188,22 @@ impl Worst {
             bounds.extend(cells[1].split('`').skip(1).step_by(2).map(|function| (function, bound)));
         }
         let mut beyond = Vec::new();
-        for (function, (error, case)) in &self.0 {
-            println!("{function:10} {error:8.3}  {case}");
+        for (function, (error, case)) in &self.errors {
+            if *error > 0.0 {
+                println!("{function:10} {error:8.3}  {case}");
+            }
             if bounds.remove(function).is_none_or(|bound| *error > bound) {
                 beyond.push(function);
             }
         }
+        for (function, cases) in &self.wrong {
+            println!(
+                "{function}: {} wrong, such as\n  {}",
+                cases.len(),
+                cases[..cases.len().min(8)].join("\n  ")
+            );
+        }
+        assert!(self.wrong.is_empty(), "wrong special values: {:?}", self.wrong.keys());
         assert!(beyond.is_empty(), "beyond the documented error: {beyond:?}");
         assert!(bounds.is_empty(), "documented and not measured: {bounds:?}");
     }

@@ -1,6 +1,7 @@
 use bytemuck::Pod;
 use std::fs::File;
-use wavesmith::{Argument, Build, Input, Launch, RunError, RunOptions, Stream};
+use wavesmith::run::{Argument, Launch, RunError, RunOptions, Stream};
+use wavesmith::{Build, Input};
 use wavesmith_testkit::{Finished, Scratch, compiler};
 
 const BOTH_SIDES: &str = include_str!("kernels/both_sides.h");
@@ -14,7 +15,7 @@ pub fn build(target: &str, name: &str, source: &str) -> Build {
 
 #[track_caller]
 pub fn compile(build: &Build) -> Vec<u8> {
-    let output = compiler().build(build).unwrap();
+    let output = compiler().build(build).unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(output.diagnostics, []);
     output.bytes
 }

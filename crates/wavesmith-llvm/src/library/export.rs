@@ -2,12 +2,13 @@
 
 use super::{Controls, Library, Shelf};
 use crate::{
-    ir::{Context, Linkage, Module},
+    ir::{Context, Linkage, Module, Value},
     report::{Report, Step},
     settings::{Claims, Maths, Platform},
     stages::{hidden_arguments, link_library::is_dropped, read_ir::VERSION_FLAG},
     worker::progress,
 };
+use std::collections::HashSet;
 use wavesmith_job::{Diagnostic, Job, Outcome, Product};
 
 /// Each link walks the whole of its destination, so slices are joined in batches first.
@@ -48,6 +49,7 @@ fn whole(shelf: &mut Shelf, job: &Job, report: &Report) -> Step<Vec<u8>> {
     let module = join(&context, names.chunks(BATCH).map(batch))
         .map_err(|reason| refuse(format!("cannot put the device library together: {reason}")))?;
 
+    drop_runtime_helpers(&module, shelf);
     define_controls(&module, &platform, has_version);
     module.set_integer_flag(VERSION_FLAG, has_version.then(|| platform.version.number() * 100));
     // They were inferred for no GPU in particular, and before the calls were linked.
@@ -76,6 +78,17 @@ fn join<'c>(
         .link(parts.collect::<Result<_, _>>()?, false)
         .then_some(module)
         .ok_or_else(|| "its parts do not link".into())
+}
+
+/// A few of ROCm's functions call code that only AMD's runtime has, so no kernel could use them.
+fn drop_runtime_helpers(module: &Module<'_>, shelf: &Shelf) {
+    let is_foreign = |function: &Value<'_>| {
+        function.is_declaration() && !function.name().starts_with("llvm.") && !shelf.has(function.name())
+    };
+    let foreign: Vec<_> = module.functions().filter(is_foreign).collect();
+    let users = foreign.iter().flat_map(|function| function.referrers()).map(Value::owner);
+    let users: HashSet<_> = users.collect();
+    users.into_iter().chain(foreign).filter(|symbol| !symbol.is_used()).for_each(Value::erase);
 }
 
 /// The version settles one control, and the GPU the others.

@@ -40,7 +40,7 @@ CHECK_AGAINST(__float22bfloat162_rn(make_float2(f, g)), rounded(f, g))
   COMPARISON(name##u, (fp sign fq || isunordered(fp, fq)), (fq sign fr || isunordered(fq, fr)))
 COMPARISONS(eq, ==) COMPARISONS(ne, !=) COMPARISONS(lt, <) COMPARISONS(le, <=) COMPARISONS(gt, >) COMPARISONS(ge, >=)
 CHECK_AGAINST(pq <= qr, fp <= fq && fq <= fr) CHECK_AGAINST(pq >= qr, fp >= fq && fq >= fr)
-CHECK_AGAINST(__hisnan(p), isnan(fp)) CHECK_AGAINST(__hisinf2(pq), rounded(isinf(fp), isinf(fq)))
+CHECK_AGAINST(__hisnan(p), isnan(fp)) CHECK_AGAINST(__hisnan2(pq), rounded(isnan(fp), isnan(fq))) CHECK_AGAINST(__hisinf2(pq), rounded(isinf(fp), isinf(fq)))
 
 #define OPERATOR(one, two, sign)                                                                     \
   CHECK_AGAINST(one(p, q), rounded(fp sign fq)) CHECK_AGAINST(two(pq, qr), rounded(fp sign fq, fq sign fr)) \

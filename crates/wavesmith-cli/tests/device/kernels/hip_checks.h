@@ -2,6 +2,7 @@
 // header and by hiprtc, and the two runs must store the same.
 #ifndef __HIPCC_RTC__
 #include <hip/hip_bf16.h>
+#include <hip/hip_complex.h>
 #include <hip/hip_fp16.h>
 #endif
 
@@ -25,6 +26,7 @@ template <class T> __device__ T canonical(T value) { return value; }
 __device__ float canonical(float value) { return value == value ? value : __builtin_nanf(""); }
 __device__ double canonical(double value) { return value == value ? value : __builtin_nan(""); }
 __device__ float2 canonical(float2 value) { return make_float2(canonical(value.x), canonical(value.y)); }
+__device__ double2 canonical(double2 value) { return make_double2(canonical(value.x), canonical(value.y)); }
 __device__ float canonical(__half value) { return canonical(__half2float(value)); }
 __device__ float2 canonical(__half2 value) { return canonical(__half22float2(value)); }
 #ifndef __HIPCC_RTC__

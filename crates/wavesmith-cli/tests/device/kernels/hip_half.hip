@@ -11,6 +11,7 @@ CHECK(__float2half(f)) MODES(__float2half, f) MODES(__float2half, modest) CHECK(
 CHECK(__float2half2_rn(f)) CHECK(__floats2half2_rn(f, g)) CHECK(__float22half2_rn(make_float2(f, g)))
 CHECK(__low2float(pp)) CHECK(__high2float(pp)) CHECK(__half22float2(pp))
 CHECK(half(f)) CHECK(half(small)) CHECK(float(p)) CHECK(double(p)) CHECK(int(half(small * 0.3f))) CHECK(__ldg(&pp))
+CHECK(__ldca(&p)) CHECK(__ldcg(&pp)) CHECK(__ldcs(&p))
 
 __half fits = __float2half(float(modest) / 64 - small * 0.3f);
 fits = __hmax(__hmin(fits, half(30000)), half(-30000));
@@ -27,6 +28,7 @@ CHECK(__hisnan(p)) CHECK(__hisinf(p)) CHECK(__hisnan2(pp)) CHECK(__hisinf2(pp))
 #define ARITHMETIC(name, sign)                                                                       \
   CHECK(name(p, q)) CHECK(name##2(pp, qq)) CHECK(name##_sat(p, q)) CHECK(name##2_sat(pp, qq)) OPERATOR(sign)
 ARITHMETIC(__hadd, +) ARITHMETIC(__hsub, -) ARITHMETIC(__hmul, *)
+CHECK(amd_mixed_dot(__floats2half2_rn(small, 2), __floats2half2_rn(0.25f, i % 9), 0.5f, i & 1))
 CHECK(__hdiv(p, q)) CHECK(__h2div(pp, qq)) OPERATOR(/)
 CHECK(__hfma(p, q, r)) CHECK(__hfma2(pp, qq, rr)) CHECK(__hfma_sat(p, q, r)) CHECK(__hfma2_sat(pp, qq, rr))
 CHECK(__hneg(p)) CHECK(__hneg2(pp)) CHECK(__habs(p)) CHECK(__habs2(pp)) CHECK(-p) CHECK(+p) CHECK(-pp) CHECK(+pp)

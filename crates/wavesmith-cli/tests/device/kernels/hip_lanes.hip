@@ -11,6 +11,12 @@ int width = 1 << thread / 64 % (warpSize == 64 ? 7 : 6);
   CHECK(__shfl_xor(value, w % 70)) CHECK(__shfl_xor(value, w % 9, width))
 SHUFFLES(i) SHUFFLES(f) SHUFFLES(x) SHUFFLES(a) SHUFFLES(__ushort_as_half(u))
 
+// Lanes that push must not collide.
+int pushed = (__lane_id() * 5 + 3) % warpSize * 4;
+CHECK(__hip_ds_bpermute(j & 0x7c, u)) CHECK(__hip_ds_bpermutef(j & 0x7c, f))
+CHECK(__hip_ds_permute(pushed, u)) CHECK(__hip_ds_permutef(pushed, f))
+CHECK(__hip_ds_swizzle(u, 0x041f)) CHECK(__hip_ds_swizzlef(f, 0x801b)) CHECK(__hip_move_dpp(i, 0x121, 15, 15, true))
+
 Word all = ~0ull;
 int agree;
 CHECK(__shfl_sync(all, x, j, width)) CHECK(__shfl_up_sync(all, i, 3)) CHECK(__shfl_down_sync(all, f, 2, width))
@@ -24,7 +30,9 @@ for (int some = 0; some < 2; some++) {
     CHECK(mask) CHECK(__ballot(i & 4)) CHECK(__ballot64(i < 0))
     CHECK(__any(w % 61 == 0)) CHECK(__all(w % 61)) CHECK(__any(0)) CHECK(__all(1))
     CHECK(__ballot_sync(mask, i & 4)) CHECK(__any_sync(mask, w % 61 == 0)) CHECK(__all_sync(mask, w % 61))
-    CHECK(__lanemask_eq()) CHECK(__lanemask_lt()) CHECK(__lanemask_gt())
+    CHECK(__lanemask_eq()) CHECK(__lanemask_lt()) CHECK(__lanemask_gt() << 1)
+    // hiprtc's leaves out lane 63.
+    CHECK_AGAINST(__lanemask_gt() >> 63, Word(mask >> 63 && __lane_id() < 63))
     CHECK(__match_any(u % 5)) CHECK(__match_any_sync(mask, a % 3 << 40))
     CHECK(__match_all(local / 100, &agree)) CHECK(agree) CHECK(__match_all_sync(mask, local / 100, &agree)) CHECK(agree)
   }
@@ -80,7 +88,7 @@ __shared__ float total;
 __shared__ int highest;
 total = highest = 0;
 __syncthreads();
-atomicAdd(&total, small), atomicMax(&highest, i);
+atomicAdd(&total, small), atomicAddNoRet(&total, 2), atomicMax(&highest, i);
 __syncthreads();
 CHECK(total) CHECK(highest)
 

@@ -9,7 +9,10 @@ CHECK(__funnelshift_r(u, v, w)) CHECK(__funnelshift_rc(u, v, w % 70))
 CHECK(__byte_perm(u, v, w))
 CHECK(__mul24(i, j)) CHECK(__umul24(u, v)) CHECK(__mulhi(i, j)) CHECK(__umulhi(u, v))
 CHECK(__mul64hi(a, b)) CHECK(__umul64hi(a, b))
-CHECK(__sad(i, j, w)) CHECK(__usad(u, v, w)) CHECK(__uhadd(u, v)) CHECK(__urhadd(u, v))
+// hiprtc's __sad overflows when the two are far apart.
+CHECK(__sad(i >> 1, j >> 1, w)) CHECK_AGAINST(__sad(i, j, w), unsigned(llabs((long long)i - j) + w))
+CHECK(__lastbit_u32_u64(a)) CHECK(__mbcnt_lo(u, v)) CHECK(__mbcnt_hi(u, v))
+CHECK(__usad(u, v, w)) CHECK(__uhadd(u, v)) CHECK(__urhadd(u, v))
 CHECK_AGAINST(__hadd(i, j), int(((long long)i + j) >> 1))
 CHECK_AGAINST(__rhadd(i, j), int(((long long)i + j + 1) >> 1))
 
@@ -30,4 +33,11 @@ MODES(__ll2double, a) MODES(__ull2double, a) CHECK(__int2double_rn(i)) CHECK(__u
 DIRECTED(__fadd, add, f32, f, g) DIRECTED(__fsub, sub, f32, f, g) DIRECTED(__fmul, mul, f32, f, g)
 DIRECTED(__dadd, add, f64, x, y) DIRECTED(__dsub, sub, f64, x, y) DIRECTED(__dmul, mul, f64, x, y)
 DIRECTED(__fmaf, fma, f32, f, g, h) DIRECTED(__fma, fma, f64, x, y, z)
+
+#define COMPLEX(s, p, q, r)                                                                          \
+  CHECK(hipCreal##s(p)) CHECK(hipCimag##s(p)) CHECK(hipConj##s(p)) CHECK(hipCsqabs##s(p)) CHECK(hipCabs##s(p)) \
+  CHECK(hipCadd##s(p, q)) CHECK(hipCsub##s(p, q)) CHECK(hipCmul##s(p, q)) CHECK(hipCdiv##s(p, q))    \
+  CHECK(hipCfma##s(p, q, r))
+COMPLEX(f, make_hipFloatComplex(f, g), make_hipComplex(h, modest), hipComplexDoubleToFloat(make_double2(x, y)))
+COMPLEX(, make_hipDoubleComplex(x, y), make_hipDoubleComplex(z, modest), hipComplexFloatToDouble(make_float2(f, g)))
 END_CHECKS

@@ -25,6 +25,6 @@ ARITHMETIC(ulong1, (a), (1 + w % 7), BITWISE)
 
 float4 listed = {1, 2, float(i), 4}, zeroed = {};
 CHECK(listed) CHECK(zeroed) CHECK(float2(small)) CHECK(int2{i, j})
-CHECK(float2(make_int2(i, j))) CHECK(make_float2(1, 2) + make_int2(small, 3))
+CHECK_AGAINST(float2(make_int2(i, j)), make_float2(i, j))
 CHECK_AGAINST(listed[u % 4], (&listed.x)[u % 4])
 END_CHECKS

@@ -51,6 +51,7 @@ typedef struct {
 
 EACH_ITEM(Input, Output) {
   Real x = in->x, y = in->y, z = in->z, w = in->w, first, second;
+  __typeof__(__builtin_complex(x, y)) pair;
   int whole, power = __builtin_isfinite(in->w) ? (long)__builtin_fmin(__builtin_fmax(in->w, -3000), 3000) : 0;
   Number *next = out->results;
   RESULTS
