@@ -1,5 +1,5 @@
 use crate::{
-    Job, Outcome,
+    BitcodeNames, Blob, Job, Outcome,
     decode::{DecodeRequest, Decoded},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -20,6 +20,10 @@ pub enum Request {
     Decode(DecodeRequest),
     /// Write the whole device library as one module, for the target, version and groups of the job.
     DeviceLibrary(Job),
+    /// Demangle a symbol.
+    Demangle(String),
+    /// List the names in a bitcode module.
+    BitcodeNames(Blob),
 }
 
 /// The answer to the [`Request`] of the same name.
@@ -29,6 +33,8 @@ pub enum Response {
     Compile(Outcome),
     Decode(Result<Decoded, String>),
     DeviceLibrary(Outcome),
+    Demangle(String),
+    BitcodeNames(Result<BitcodeNames, String>),
 }
 
 /// What a worker sends back.

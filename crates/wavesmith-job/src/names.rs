@@ -1,5 +1,18 @@
 use crate::{Diagnostic, Place};
+use serde::{Deserialize, Serialize};
 use wavesmith_target::nearest_names;
+
+/// Part of the name of each variable by which hiprtc pairs an expression's text with what it names.
+pub const NAME_EXPRESSION: &str = "__amdgcn_name_expr_";
+
+/// The names in a bitcode module.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct BitcodeNames {
+    /// Every variable, then every function.
+    pub symbols: Vec<String>,
+    /// The text of each name expression, and the symbol that it names.
+    pub expressions: Vec<(String, String)>,
+}
 
 /// Clang moves an OpenCL kernel's body into a function with this before its name.
 const KERNEL_BODY_PREFIX: &str = "__clang_ocl_kern_imp_";

@@ -1,5 +1,8 @@
 //! Just enough of Clang's command line to tell where one flag ends and the next begins.
 
+/// Ours, not Clang's: the code object version to use when neither the flags nor the inputs name one.
+pub const DEFAULT_VERSION_FLAG: &str = "--default-code-object-version=";
+
 /// Flags whose value may be the next word.
 const TAKE_A_VALUE: &[&str] = &[
     "--define-macro",

@@ -153,7 +153,8 @@ impl Session {
         let requested = llvm_options::requested(&invocations[0]);
         let _options = llvm_options::apply(&requested, &mut self.tainted, report)?;
         let mut settings = Settings::new(job, &platform, &invocations, requested);
-        settings.versionless |= !has_version && platform.target.is_none();
+        let only_links = job.product == Product::Bitcode && !settings.run_optimizer;
+        settings.versionless |= !has_version && (platform.target.is_none() || only_links);
         ledger.lap(Stage::Options);
 
         let (mut units, mut positions, mut named) = (Vec::new(), Vec::new(), Vec::new());

@@ -12,6 +12,7 @@ mod headers;
 mod ir;
 mod library;
 mod llvm_options;
+mod names;
 mod pack;
 mod pipeline;
 mod preamble;

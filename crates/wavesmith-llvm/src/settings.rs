@@ -7,7 +7,7 @@ use crate::{
 };
 use wavesmith_job::{
     Diagnostic, Job, Language, Product,
-    options::{Flag, flags},
+    options::{DEFAULT_VERSION_FLAG, Flag, flags},
 };
 use wavesmith_target::{CodeObjectVersion, Setting, Target, WaveSize};
 
@@ -30,6 +30,8 @@ struct Claim<T> {
 pub struct Claims {
     target: Option<Claim<Target>>,
     version: Option<Claim<CodeObjectVersion>>,
+    /// The version when nothing insists on one.
+    default_version: CodeObjectVersion,
     wave_size: Option<Claim<WaveSize>>,
 }
 
@@ -57,6 +59,8 @@ impl Claims {
                 )?;
             } else if let Some(number) = flag.value_of("-mcode-object-version=") {
                 version = Some((number.parse().map_err(refuse)?, written()));
+            } else if let Some(number) = flag.value_of(DEFAULT_VERSION_FLAG) {
+                claims.default_version = number.parse().map_err(refuse)?;
             } else if let Some(size) = wave_size_flag(flag) {
                 wave_size = Some((size, written()));
             } else if triple_flag(flag)
@@ -128,7 +132,7 @@ impl Claims {
                 ));
             }
             (_, Some(_)) => CodeObjectVersion::V6,
-            (claim, None) => claim.map(|claim| claim.value).unwrap_or_default(),
+            (claim, None) => claim.map_or(self.default_version, |claim| claim.value),
         };
         let wave_size = match (self.wave_size, processor) {
             (Some(Claim { value, by }), Some(processor)) if !processor.has_wave_size(value) => {
@@ -186,6 +190,7 @@ impl Platform {
     /// Whether [`Claims`] reads this flag, so that the driver must not.
     pub fn consumes(flag: Flag<'_>) -> bool {
         target_flag(flag).or(triple_flag(flag)).or(flag.value_of("-mcode-object-version=")).is_some()
+            || flag.value_of(DEFAULT_VERSION_FLAG).is_some()
             || wave_size_flag(flag).is_some()
     }
 

@@ -23,6 +23,7 @@ mod device_library;
 mod input;
 pub mod inspect;
 mod linking;
+mod names;
 mod output;
 mod plan;
 mod pool;

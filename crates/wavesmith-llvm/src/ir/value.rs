@@ -36,6 +36,14 @@ impl<'m> Value<'m> {
             .map(|integer| unsafe { LLVMConstIntGetZExtValue(integer.raw) })
     }
 
+    /// The contents of a constant array of bytes.
+    pub fn as_text(self) -> Option<&'m str> {
+        let is_text =
+            unsafe { !LLVMIsAConstantDataArray(self.raw).is_null() && LLVMIsConstantString(self.raw) != 0 };
+        let mut size = 0;
+        is_text.then(|| unsafe { borrowed_text(LLVMGetAsString(self.raw, &mut size), size) })
+    }
+
     pub fn is_function(self) -> bool {
         !unsafe { LLVMIsAFunction(self.raw) }.is_null()
     }

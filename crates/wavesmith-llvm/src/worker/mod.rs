@@ -90,6 +90,8 @@ fn answer_requests(mut socket: &UnixStream, idle_limit: Duration, disk: Disk) ->
         let response = match request {
             Request::Compile(job) => Response::Compile(session.compile(&job)),
             Request::Decode(request) => Response::Decode(crate::disassemble::decode(&request)),
+            Request::Demangle(name) => Response::Demangle(crate::names::demangle(&name)),
+            Request::BitcodeNames(bitcode) => Response::BitcodeNames(crate::names::in_bitcode(&bitcode)),
             Request::DeviceLibrary(job) => Response::DeviceLibrary(session.library.export(&job)),
         };
         let retiring = session.tainted || own_memory().is_some_and(|bytes| bytes > MEMORY_LIMIT);
