@@ -8,7 +8,7 @@ PROFILE ?= release
 OUT := target/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 WAVESMITH := $(OUT)/wavesmith
 
-.PHONY: demo setup release test lint bench
+.PHONY: demo setup release dist test lint bench
 
 demo: release
 	$(WAVESMITH) build examples/axpy.cl --arch gfx1031 -o target/axpy.hsaco --timings
@@ -18,6 +18,11 @@ setup:
 
 release: setup
 	$(CARGO) build --profile $(PROFILE) --locked --workspace
+
+# The command, both comgr libraries and their header, as a tree that can be moved.
+DIST ?= target/dist
+dist: release
+	scripts/dist $(OUT) "$(DIST)"
 
 test: lint
 	$(CARGO) build --locked --workspace
