@@ -36,7 +36,7 @@ lint:
 	clang-format-22 --dry-run -Werror crates/wavesmith-llvm/*/*.cpp crates/wavesmith-llvm/bridge/*.h
 	shellcheck -x fuzz/run fuzz/seed scripts/* .ci/run
 
-# `make bench AREAS=compile` runs one part.
+# `make bench AREAS=warm` runs one part.
 bench:
 	@scripts/setup bench
 	$(CARGO) build --release --locked --workspace

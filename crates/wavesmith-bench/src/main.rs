@@ -7,10 +7,24 @@ mod inspect;
 mod link;
 mod measure;
 
-const AREAS: &[(&str, fn())] = &[("compile", compile::run), ("link", link::run), ("inspect", inspect::run)];
+const AREAS: &[(&str, fn())] = &[
+    ("warm", compile::beside_comgr::warm),
+    ("first", compile::beside_comgr::first),
+    ("stages", compile::own::stages),
+    ("command", compile::own::api_and_command),
+    ("growth", compile::own::growth),
+    ("code", compile::quality::run),
+    ("link", link::run),
+    ("inspect", inspect::run),
+];
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
+    if let [subcommand, library] = &wanted[..]
+        && subcommand == compile::client::SUBCOMMAND
+    {
+        return compile::client::serve(library);
+    }
     let names: Vec<_> = AREAS.iter().map(|(name, _)| *name).collect();
     assert!(wanted.iter().all(|name| names.contains(&&**name)), "the areas are {}", names.join(", "));
     for (name, run) in

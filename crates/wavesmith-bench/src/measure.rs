@@ -5,15 +5,25 @@ use std::time::{Duration, Instant};
 /// The median time, in milliseconds, of each contestant. They take turns, so that noise falls on all alike,
 /// and each is told the round. A first round warms them up and is not counted.
 pub fn turn_about<const N: usize>(rounds: usize, mut contestants: [&mut dyn FnMut(usize); N]) -> [f64; N] {
-    let mut times = [const { Vec::new() }; N];
-    for round in 0..=rounds {
-        for (contestant, times) in contestants.iter_mut().zip(&mut times) {
-            let started = Instant::now();
-            contestant(round);
-            times.extend((round > 0).then(|| milliseconds(started.elapsed())));
-        }
-    }
-    times.map(median)
+    medians(rounds, |round| contestants.each_mut().map(|contestant| time(|| contestant(round))))
+}
+
+/// The median of each figure that `measure` gives for a round. A first round is not counted.
+pub fn medians<const N: usize>(rounds: usize, measure: impl FnMut(usize) -> [f64; N]) -> [f64; N] {
+    let figures: Vec<_> = (0..=rounds).map(measure).collect();
+    std::array::from_fn(|at| median(figures[1..].iter().map(|round| round[at]).collect()))
+}
+
+/// The milliseconds that `work` takes.
+pub fn time<T>(work: impl FnOnce() -> T) -> f64 {
+    let started = Instant::now();
+    work();
+    milliseconds(started.elapsed())
+}
+
+pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let logarithms: Vec<_> = values.into_iter().map(f64::ln).collect();
+    (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
 }
 
 pub fn milliseconds(time: Duration) -> f64 {

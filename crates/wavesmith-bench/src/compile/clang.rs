@@ -1,0 +1,28 @@
+//! The Clang command for a case, with the same device libraries as ours.
+
+use super::corpus::{Case, Class, GPU, HIPRTC_HEADER, hiprtc_header};
+use wavesmith_testkit::{Scratch, installed};
+
+pub const OUTPUT: &str = "clang.hsaco";
+
+/// Puts the files into `scratch`, and returns the command line that builds them there.
+pub fn command(case: &Case, scratch: &Scratch) -> String {
+    scratch.write(case.file_name(), &case.source);
+    if !scratch.path("device-libs").exists() {
+        std::os::unix::fs::symlink(installed("device-libs"), scratch.path("device-libs")).unwrap();
+        scratch.write(HIPRTC_HEADER, hiprtc_header());
+    }
+    let target = match case.class {
+        Class::Hip | Class::Hiprtc => {
+            format!(
+                "--offload-arch={GPU} --offload-device-only --no-gpu-bundle-output -c -D__AMDGCN_WAVEFRONT_SIZE=32"
+            )
+        }
+        _ => format!("--target=amdgcn-amd-amdhsa -mcpu={GPU}"),
+    };
+    let options = case.front_end_options().join(" ");
+    format!(
+        "clang-22 {} {target} {options} -mcode-object-version=5 --rocm-device-lib-path=device-libs -o {OUTPUT}",
+        case.file_name()
+    )
+}

@@ -1,0 +1,129 @@
+//! A process that has loaded one comgr, AMD's or ours, and compiles when told to.
+
+use super::{calls, corpus::Case};
+use crate::{comgr::Comgr, measure::milliseconds};
+use std::{
+    fs,
+    io::{self, BufRead, BufReader, Read, Write},
+    path::Path,
+    process::{Child, ChildStdout, Command, Stdio},
+    time::Instant,
+};
+use wavesmith_testkit::{executable, installed};
+
+/// The first argument that makes this program a client.
+pub const SUBCOMMAND: &str = "client";
+
+pub struct Client {
+    child: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+pub struct Compiled {
+    pub milliseconds: f64,
+    pub code: Vec<u8>,
+}
+
+impl Client {
+    /// On AMD's comgr 2.8, which has no cache.
+    pub fn amd() -> Self {
+        Self::start(
+            &installed("peer").join("lib/libamd_comgr.so.2"),
+            &mut Command::new(std::env::current_exe().unwrap()),
+        )
+    }
+
+    /// On our library.
+    pub fn ours(cache: &Path, keeps_results: bool) -> Self {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command
+            .env("WAVESMITH_CACHE_DIR", cache)
+            .env("WAVESMITH_CACHE", if keeps_results { "1" } else { "0" });
+        Self::start(
+            &executable().with_file_name("libamd_comgr2.so"),
+            command.env("WAVESMITH_WORKER", executable()),
+        )
+    }
+
+    fn start(library: &Path, command: &mut Command) -> Self {
+        let mut child = command
+            .arg(SUBCOMMAND)
+            .arg(library)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self { answers: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
+    pub fn compile(&mut self, case: &Case, round: usize) -> Compiled {
+        self.compile_on_threads(case, round, 1, 1)
+    }
+
+    /// Each of `threads` compiles the case `repeats` times.
+    pub fn compile_on_threads(
+        &mut self,
+        case: &Case,
+        round: usize,
+        threads: usize,
+        repeats: usize,
+    ) -> Compiled {
+        let request = format!("{} {round} {threads} {repeats}\n", case.name);
+        self.child.stdin.as_ref().unwrap().write_all(request.as_bytes()).unwrap();
+        let mut line = String::new();
+        self.answers.read_line(&mut line).unwrap();
+        let (time, size) =
+            line.trim().split_once(' ').unwrap_or_else(|| panic!("the client failed on {}", case.name));
+        let mut code = vec![0; size.parse().unwrap()];
+        self.answers.read_exact(&mut code).unwrap();
+        Compiled { milliseconds: time.parse().unwrap(), code }
+    }
+
+    /// The peak resident memory, in MB, of the process and of its largest worker.
+    pub fn peak_memory(&self) -> (u64, u64) {
+        let field = |process: &Path, name: &str| {
+            let status = fs::read_to_string(process.join("status")).ok()?;
+            status
+                .lines()
+                .find_map(|line| line.strip_prefix(name))?
+                .split_whitespace()
+                .next()?
+                .parse::<u64>()
+                .ok()
+        };
+        let peak = |process: &Path| field(process, "VmHWM:").unwrap_or(0) / 1024;
+        let processes = fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path());
+        let workers = processes.filter(|process| field(process, "PPid:") == Some(self.child.id().into()));
+        (
+            peak(format!("/proc/{}", self.child.id()).as_ref()),
+            workers.map(|worker| peak(&worker)).max().unwrap_or(0),
+        )
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.child.wait().unwrap();
+    }
+}
+
+/// The other side of a [`Client`].
+pub fn serve(library: &str) {
+    let comgr = &Comgr::open(library.as_ref());
+    for request in io::stdin().lines().map(Result::unwrap) {
+        let words: Vec<_> = request.split(' ').collect();
+        let case = &Case::named(words[0]);
+        let [round, threads, repeats] = [1, 2, 3].map(|at| words[at].parse::<usize>().unwrap());
+        let work = |thread: usize| {
+            let first = (round * threads + thread) * repeats;
+            (first..first + repeats).fold(Vec::new(), |_, round| calls::compile(comgr, case, round))
+        };
+        let started = Instant::now();
+        let code = std::thread::scope(|scope| {
+            (1..threads).for_each(|thread| drop(scope.spawn(move || work(thread))));
+            work(0)
+        });
+        println!("{} {}", milliseconds(started.elapsed()), code.len());
+        io::stdout().write_all(&code).and_then(|()| io::stdout().flush()).unwrap();
+    }
+}

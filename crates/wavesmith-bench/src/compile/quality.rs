@@ -1,0 +1,101 @@
+//! The code that our library makes, beside that of `clang-22 -O3` and of AMD's comgr.
+
+use super::{
+    clang,
+    client::Client,
+    corpus::{Case, Class},
+};
+use crate::measure::geometric_mean;
+use wavesmith::{
+    inspect::{Binary, Kernel, Selection},
+    run::{Argument, Launch, RunOptions},
+};
+use wavesmith_testkit::{Scratch, compiler};
+
+/// Every kernel stays within buffers of this many floats, in four groups of 64 and with 64 for its size.
+const FLOATS: usize = 1 << 17;
+
+struct Figures {
+    instructions: u64,
+    code_bytes: u64,
+    vgprs: u32,
+    scratch_bytes: u32,
+    /// For each kernel, in the order of their names.
+    waves: Vec<u32>,
+}
+
+pub fn run() {
+    let scratch = Scratch::new();
+    let mut clients = [Client::ours(&scratch.path("cache"), false), Client::amd()];
+    println!("Each cell is Wavesmith / clang-22 / comgr.\n");
+    println!(
+        "| Kernel | Instructions executed | Code, bytes | Most VGPRs | Scratch, bytes | Fewest waves |\n|---|--:|--:|--:|--:|--:|"
+    );
+    let (mut ratios, mut losses) = (Vec::new(), 0);
+    for case in Class::ALL.into_iter().flat_map(Class::cases) {
+        let [ours, amd] = clients.each_mut().map(|client| client.compile(&case, 0).code);
+        scratch.run(&clang::command(&case, &scratch)).succeeded();
+        let all = [ours, scratch.read(clang::OUTPUT), amd].map(|code| figures(&case, code));
+        let cell =
+            |read: fn(&Figures) -> u64| all.each_ref().map(|figures| read(figures).to_string()).join(" / ");
+        println!(
+            "| {} | {} | {} | {} | {} | {} |",
+            case.name,
+            cell(|figures| figures.instructions),
+            cell(|figures| figures.code_bytes),
+            cell(|figures| figures.vgprs.into()),
+            cell(|figures| figures.scratch_bytes.into()),
+            cell(|figures| figures.waves.iter().copied().min().unwrap().into()),
+        );
+        ratios.push(all[0].instructions as f64 / all[1].instructions as f64);
+        losses += all[0].waves.iter().zip(&all[1].waves).filter(|(ours, clangs)| ours < clangs).count();
+    }
+    println!(
+        "\nInstructions executed, over clang-22's: {:.3} as a geometric mean, {:.3} at worst. Kernels with fewer waves: {losses}.",
+        geometric_mean(ratios.iter().copied()),
+        ratios.iter().copied().fold(0.0, f64::max),
+    );
+}
+
+fn figures(case: &Case, code: Vec<u8>) -> Figures {
+    let code_bytes = code_bytes(&code);
+    let mut module = compiler().load(&code, RunOptions::new()).unwrap();
+    let report = Binary::from_bytes(&case.name, code).report(&Selection::all()).unwrap();
+    let mut kernels: Vec<_> = report.entries().flat_map(|entry| &entry.kernels).collect();
+    kernels.sort_by_key(|kernel| &kernel.name);
+    let execute = |kernel: &&Kernel| {
+        let data = |seed: usize| {
+            (0..FLOATS).map(|at| 0.25 + ((at + seed) * 7919 % 1009) as f32 / 1009.0).collect::<Vec<_>>()
+        };
+        let mut buffers: Vec<_> = (0..kernel.arguments.len()).map(data).collect();
+        let arguments =
+            kernel.arguments.iter().zip(&mut buffers).map(|(argument, buffer)| match argument.size {
+                8 => Argument::buffer(buffer),
+                _ if argument.type_name.as_deref() == Some("float") => Argument::value(1.5f32),
+                _ => Argument::value(64u32),
+            });
+        let launch = Launch::new().kernel(&kernel.name).grid([4]).block([64]).args(arguments);
+        module
+            .run(launch, RunOptions::new().threads(1))
+            .unwrap_or_else(|error| panic!("{}: {error}", case.name))
+            .instructions
+    };
+    Figures {
+        instructions: kernels.iter().map(execute).sum(),
+        code_bytes,
+        vgprs: kernels.iter().map(|kernel| kernel.vgprs).max().unwrap(),
+        scratch_bytes: kernels.iter().map(|kernel| kernel.scratch_bytes).max().unwrap(),
+        waves: kernels.iter().map(|kernel| kernel.occupancy.as_ref().unwrap().waves_per_simd).collect(),
+    }
+}
+
+/// The sum of the functions' sizes, which leaves out padding.
+fn code_bytes(code: &[u8]) -> u64 {
+    let scratch = Scratch::new();
+    let symbols = scratch.write("code", code).run("llvm-nm-22 --print-size --radix=d code").succeeded();
+    let size = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [_, size, "t" | "T", _] => size.parse::<u64>().ok(),
+        _ => None,
+    };
+    symbols.lines().filter_map(size).sum()
+}
