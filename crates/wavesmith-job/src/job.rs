@@ -222,7 +222,7 @@ pub enum Linkage {
 /// What came of a [`Job`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
-    /// The product: empty after an error, and several objects when a closed program was generated in pieces.
+    /// The product: empty after an error, and several objects, to be linked, when code was generated in pieces.
     pub parts: Vec<Blob>,
     /// Everything there was to say.
     pub diagnostics: Vec<Diagnostic>,

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 /// The page's size in bytes.
 pub const SIZE: usize = Field::ALL.len() * FIELD_SIZE;
-const FIELD_SIZE: usize = 1024;
+/// The size of each field.
+pub const FIELD_SIZE: usize = 1024;
 
 /// A NUL-terminated text on the page.
 #[derive(Clone, Copy, Debug)]

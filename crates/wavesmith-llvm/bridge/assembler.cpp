@@ -45,7 +45,8 @@ struct AssemblerSettings {
 
 } // namespace
 
-extern "C" bool wavesmith_assemble(const AssemblerSettings *settings, Files files, Reporter report, Sink out) {
+extern "C" bool wavesmith_assemble(const AssemblerSettings *settings, Files files, Reporter report,
+                                   Sink out) {
   Triple triple("amdgcn-amd-amdhsa");
   std::string error;
   const Target *target = TargetRegistry::lookupTarget(triple, error);
@@ -59,15 +60,18 @@ extern "C" bool wavesmith_assemble(const AssemblerSettings *settings, Files file
   for (Slice folder : settings->includeFolders)
     folders.emplace_back(folder.ref());
   sources.setIncludeDirs(folders);
-  sources.setDiagHandler(
-      [](const SMDiagnostic &diagnostic, void *state) { (*static_cast<Reporter *>(state))(messageFrom(diagnostic)); }, &report);
+  sources.setDiagHandler([](const SMDiagnostic &diagnostic,
+                            void *state) { (*static_cast<Reporter *>(state))(messageFrom(diagnostic)); },
+                         &report);
 
   std::unique_ptr<MCRegisterInfo> registers(target->createMCRegInfo(triple));
   std::unique_ptr<MCAsmInfo> syntax(target->createMCAsmInfo(*registers, triple, options));
   std::unique_ptr<MCInstrInfo> instructions(target->createMCInstrInfo());
-  std::unique_ptr<MCSubtargetInfo> subtarget(target->createMCSubtargetInfo(triple, settings->processor.ref(), settings->features.ref()));
+  std::unique_ptr<MCSubtargetInfo> subtarget(
+      target->createMCSubtargetInfo(triple, settings->processor.ref(), settings->features.ref()));
   MCContext context(triple, syntax.get(), registers.get(), subtarget.get(), &sources, &options);
-  context.setDiagnosticHandler([&](const SMDiagnostic &diagnostic, auto &&...) { report(messageFrom(diagnostic)); });
+  context.setDiagnosticHandler(
+      [&](const SMDiagnostic &diagnostic, auto &&...) { report(messageFrom(diagnostic)); });
   std::unique_ptr<MCObjectFileInfo> fileInfo(target->createMCObjectFileInfo(context, /*PIC=*/true));
   context.setObjectFileInfo(fileInfo.get());
   context.setCompilationDir(".");
@@ -82,14 +86,16 @@ extern "C" bool wavesmith_assemble(const AssemblerSettings *settings, Files file
   std::unique_ptr<MCAsmBackend> backend(target->createMCAsmBackend(*subtarget, *registers, options));
   std::unique_ptr<MCObjectWriter> writer = backend->createObjectWriter(stream);
   std::unique_ptr<MCCodeEmitter> emitter(target->createMCCodeEmitter(*instructions, context));
-  std::unique_ptr<MCStreamer> streamer(
-      target->createMCObjectStreamer(triple, context, std::move(backend), std::move(writer), std::move(emitter), *subtarget));
-  // The directive is the only way to give the streamer a version, so a buffer that holds it is assembled first.
+  std::unique_ptr<MCStreamer> streamer(target->createMCObjectStreamer(
+      triple, context, std::move(backend), std::move(writer), std::move(emitter), *subtarget));
+  // The directive is the only way to give the streamer a version, so a buffer that holds it is assembled
+  // first.
   std::string prelude = ".amdhsa_code_object_version " + std::to_string(settings->codeObjectVersion) + "\n";
   SMLoc resume = SMLoc::getFromPointer(settings->text.data);
   unsigned first = sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(prelude, "<version>"), resume);
   std::unique_ptr<MCAsmParser> parser(createMCAsmParser(sources, context, *streamer, *syntax, first));
-  std::unique_ptr<MCTargetAsmParser> targetParser(target->createMCAsmParser(*subtarget, *parser, *instructions, options));
+  std::unique_ptr<MCTargetAsmParser> targetParser(
+      target->createMCAsmParser(*subtarget, *parser, *instructions, options));
   for (const Definition &definition : ArrayRef(settings->definitions, settings->definitionCount))
     context.setSymbolValue(*streamer, definition.name.ref(), definition.value);
   parser->setTargetParser(*targetParser);

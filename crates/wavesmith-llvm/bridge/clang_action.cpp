@@ -69,7 +69,8 @@ bool runAction(FrontendAction &action, SliceList cc1, Files files, Reporter repo
   return succeeded;
 }
 
-std::unique_ptr<ASTConsumer> withAdjustments(CompilerInstance &compiler, std::unique_ptr<ASTConsumer> consumer) {
+std::unique_ptr<ASTConsumer> withAdjustments(CompilerInstance &compiler,
+                                             std::unique_ptr<ASTConsumer> consumer) {
   if (compiler.getLangOpts().CPlusPlus)
     return consumer;
   std::vector<std::unique_ptr<ASTConsumer>> consumers;

@@ -11,6 +11,7 @@ namespace wavesmith {
 bool runAction(clang::FrontendAction &action, SliceList cc1, Files files, Reporter report);
 
 // Puts our own adjustments of the syntax tree in front of `consumer`.
-std::unique_ptr<clang::ASTConsumer> withAdjustments(clang::CompilerInstance &compiler, std::unique_ptr<clang::ASTConsumer> consumer);
+std::unique_ptr<clang::ASTConsumer> withAdjustments(clang::CompilerInstance &compiler,
+                                                    std::unique_ptr<clang::ASTConsumer> consumer);
 
 } // namespace wavesmith

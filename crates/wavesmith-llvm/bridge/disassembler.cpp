@@ -100,8 +100,8 @@ RawOperand convert(const MCOperand &operand, bool isBranchOffset) {
 } // namespace
 
 // Gives `receive` instructions, and invalid words, that cover all of `code`.
-extern "C" void wavesmith_disassemble(Slice processor, Slice features, Slice code, uint64_t address, bool withText,
-                                      Callback<RawInstruction> receive) {
+extern "C" void wavesmith_disassemble(Slice processor, Slice features, Slice code, uint64_t address,
+                                      bool withText, Callback<RawInstruction> receive) {
   Decoder &decoder = decoderFor(processor.ref(), features.ref());
   ArrayRef<uint8_t> bytes(reinterpret_cast<const uint8_t *>(code.data), code.size);
   SmallVector<RawOperand, 24> operands;
@@ -110,7 +110,8 @@ extern "C" void wavesmith_disassemble(Slice processor, Slice features, Slice cod
     MCInst instruction;
     uint64_t size = 0;
     RawInstruction raw;
-    raw.valid = decoder.disassembler->getInstruction(instruction, size, bytes, address, nulls()) != MCDisassembler::Fail;
+    raw.valid = decoder.disassembler->getInstruction(instruction, size, bytes, address, nulls()) !=
+                MCDisassembler::Fail;
     raw.size = static_cast<uint32_t>(std::min<uint64_t>(raw.valid ? size : 4, bytes.size()));
     operands.clear();
     text.clear();
@@ -138,11 +139,15 @@ extern "C" uint32_t wavesmith_opcode_count() { return tables().instructions->get
 
 extern "C" void wavesmith_describe_opcode(uint32_t opcode, RawOpcode *out) {
   const MCInstrDesc &description = tables().instructions->get(opcode);
-  *out = {slice(tables().instructions->getName(opcode)), description.getNumDefs(), description.getNumOperands()};
+  *out = {slice(tables().instructions->getName(opcode)), description.getNumDefs(),
+          description.getNumOperands()};
 }
 
 extern "C" uint8_t wavesmith_operand_name(uint32_t opcode, uint32_t index) {
-  return static_cast<uint8_t>(AMDGPU::getOperandIdxName(static_cast<uint16_t>(opcode), static_cast<int16_t>(index)));
+  return static_cast<uint8_t>(
+      AMDGPU::getOperandIdxName(static_cast<uint16_t>(opcode), static_cast<int16_t>(index)));
 }
 
-extern "C" void wavesmith_register_name(uint32_t id, Slice *out) { *out = slice(tables().registers->getName(id)); }
+extern "C" void wavesmith_register_name(uint32_t id, Slice *out) {
+  *out = slice(tables().registers->getName(id));
+}

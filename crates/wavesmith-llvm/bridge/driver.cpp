@@ -24,7 +24,8 @@ extern "C" bool wavesmith_driver(SliceList commandLine, Reporter report, Sink ou
   driver.setCheckInputsExist(false);
   driver.setProbePrecompiled(false);
   std::unique_ptr<driver::Compilation> compilation(driver.BuildCompilation(arguments.argv));
-  if (!compilation || compilation->containsError() || diagnostics.hasErrorOccurred() || compilation->getJobs().empty())
+  if (!compilation || compilation->containsError() || diagnostics.hasErrorOccurred() ||
+      compilation->getJobs().empty())
     return false;
   for (const char *argument : compilation->getJobs().begin()->getArguments())
     out(slice(argument));

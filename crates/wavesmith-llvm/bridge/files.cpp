@@ -13,7 +13,8 @@ public:
 
   ErrorOr<vfs::Status> status() override { return info; }
 
-  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t, bool terminated, bool) override {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t, bool terminated,
+                                                   bool) override {
     return MemoryBuffer::getMemBuffer(contents, name.str(), terminated);
   }
 
@@ -64,8 +65,10 @@ private:
     if (query.kind == FileKind::Missing)
       return std::make_error_code(std::errc::no_such_file_or_directory);
     contents = query.contents.ref();
-    auto type = query.kind == FileKind::File ? sys::fs::file_type::regular_file : sys::fs::file_type::directory_file;
-    return vfs::Status(path, sys::fs::UniqueID(0, query.identity), {}, 0, 0, contents.size(), type, sys::fs::all_read);
+    auto type =
+        query.kind == FileKind::File ? sys::fs::file_type::regular_file : sys::fs::file_type::directory_file;
+    return vfs::Status(path, sys::fs::UniqueID(0, query.identity), {}, 0, 0, contents.size(), type,
+                       sys::fs::all_read);
   }
 
   Files files;
@@ -73,6 +76,8 @@ private:
 
 } // namespace
 
-IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(Files files) { return makeIntrusiveRefCnt<JobFileSystem>(files); }
+IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(Files files) {
+  return makeIntrusiveRefCnt<JobFileSystem>(files);
+}
 
 } // namespace wavesmith

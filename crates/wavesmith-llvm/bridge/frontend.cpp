@@ -17,7 +17,8 @@ namespace {
 
 class ModuleAction final : public ASTFrontendAction {
 public:
-  ModuleAction(llvm::LLVMContext &context, Callback<Message> position) : context(context), position(position) {}
+  ModuleAction(llvm::LLVMContext &context, Callback<Message> position)
+      : context(context), position(position) {}
 
   std::unique_ptr<llvm::Module> module;
 
@@ -49,10 +50,11 @@ private:
         SmallVector<llvm::Metadata *> cookies;
         for (const llvm::MDOperand &operand : locations->operands()) {
           auto *raw = llvm::mdconst::extract<llvm::ConstantInt>(operand);
-          Message message =
-              messageAt(getCompilerInstance().getSourceManager(), SourceLocation::getFromRawEncoding(raw->getZExtValue()));
+          Message message = messageAt(getCompilerInstance().getSourceManager(),
+                                      SourceLocation::getFromRawEncoding(raw->getZExtValue()));
           position(message);
-          cookies.push_back(llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(raw->getIntegerType(), message.cookie)));
+          cookies.push_back(
+              llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(raw->getIntegerType(), message.cookie)));
         }
         instruction.setMetadata(kind, llvm::MDNode::get(context, cookies));
       }
@@ -79,8 +81,8 @@ private:
 } // namespace
 
 // Returns the unoptimised module, or null after reporting why there is none.
-extern "C" llvm::Module *wavesmith_compile(llvm::LLVMContext *context, SliceList cc1, Files files, Reporter report,
-                                           Callback<Message> position) {
+extern "C" llvm::Module *wavesmith_compile(llvm::LLVMContext *context, SliceList cc1, Files files,
+                                           Reporter report, Callback<Message> position) {
   ModuleAction action(*context, position);
   return runAction(action, cc1, files, report) ? action.module.release() : nullptr;
 }

@@ -18,7 +18,9 @@ extern "C" void wavesmith_initialize(void (*fatal)(Slice)) {
   LLVMInitializeAMDGPUAsmPrinter();
   LLVMInitializeAMDGPUAsmParser();
   LLVMInitializeAMDGPUDisassembler();
-  auto forward = [](void *hook, const char *reason, bool) { reinterpret_cast<void (*)(Slice)>(hook)(slice(reason)); };
+  auto forward = [](void *hook, const char *reason, bool) {
+    reinterpret_cast<void (*)(Slice)>(hook)(slice(reason));
+  };
   install_fatal_error_handler(forward, reinterpret_cast<void *>(fatal));
   install_bad_alloc_error_handler(forward, reinterpret_cast<void *>(fatal));
 }
@@ -28,7 +30,8 @@ extern "C" bool wavesmith_parse_options(SliceList commandLine, Sink error) {
   Arguments arguments(commandLine);
   std::string text;
   raw_string_ostream stream(text);
-  if (cl::ParseCommandLineOptions(static_cast<int>(arguments.argv.size()), arguments.argv.data(), "", &stream))
+  if (cl::ParseCommandLineOptions(static_cast<int>(arguments.argv.size()), arguments.argv.data(), "",
+                                  &stream))
     return true;
   error(slice(text));
   return false;

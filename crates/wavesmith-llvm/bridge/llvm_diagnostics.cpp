@@ -14,7 +14,8 @@ using namespace llvm;
 namespace wavesmith {
 
 Message messageFrom(const SMDiagnostic &diagnostic) {
-  static constexpr Severity Severities[] = {Severity::Error, Severity::Warning, Severity::Remark, Severity::Note};
+  static constexpr Severity Severities[] = {Severity::Error, Severity::Warning, Severity::Remark,
+                                            Severity::Note};
   Message message;
   message.severity = Severities[diagnostic.getKind()];
   message.text = slice(diagnostic.getMessage());
@@ -57,7 +58,8 @@ public:
   bool isAnyRemarkEnabled() const override { return passed.isSet() || missed.isSet() || analysis.isSet(); }
 
   bool handleDiagnostics(const DiagnosticInfo &info) override {
-    static constexpr Severity Severities[] = {Severity::Error, Severity::Warning, Severity::Remark, Severity::Note};
+    static constexpr Severity Severities[] = {Severity::Error, Severity::Warning, Severity::Remark,
+                                              Severity::Note};
     Message message;
     message.severity = Severities[info.getSeverity()];
     std::string text, flag;
@@ -75,8 +77,11 @@ public:
         return true;
       locate(*remark);
       text = remark->getMsg();
-      StringRef kind = remark->isPassed() ? "-Rpass=" : remark->isMissed() ? "-Rpass-missed=" : "-Rpass-analysis=";
-      flag = info.getKind() == DK_OptimizationFailure ? "-Wpass-failed" : (kind + remark->getPassName()).str();
+      StringRef kind = remark->isPassed()   ? "-Rpass="
+                       : remark->isMissed() ? "-Rpass-missed="
+                                            : "-Rpass-analysis=";
+      flag =
+          info.getKind() == DK_OptimizationFailure ? "-Wpass-failed" : (kind + remark->getPassName()).str();
     } else if (auto *assembler = dyn_cast<DiagnosticInfoSrcMgr>(&info)) {
       message = messageFrom(assembler->getSMDiag());
       message.cookie = assembler->getLocCookie();

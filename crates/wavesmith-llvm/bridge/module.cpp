@@ -18,7 +18,8 @@ using namespace wavesmith;
 // The readers take `layout` in place of the module's own, which older producers wrote differently.
 extern "C" Module *wavesmith_read_bitcode(LLVMContext *context, Slice bytes, Slice layout, Sink error) {
   ParserCallbacks callbacks([&](StringRef, StringRef) { return layout.ref().str(); });
-  Expected<std::unique_ptr<Module>> module = parseBitcodeFile(MemoryBufferRef(bytes.ref(), ""), *context, callbacks);
+  Expected<std::unique_ptr<Module>> module =
+      parseBitcodeFile(MemoryBufferRef(bytes.ref(), ""), *context, callbacks);
   if (module)
     return module->release();
   error(slice(toString(module.takeError())));
@@ -26,11 +27,13 @@ extern "C" Module *wavesmith_read_bitcode(LLVMContext *context, Slice bytes, Sli
 }
 
 // `text` must be followed by a NUL.
-extern "C" Module *wavesmith_read_text(LLVMContext *context, Slice name, Slice text, Slice layout, Reporter report) {
+extern "C" Module *wavesmith_read_text(LLVMContext *context, Slice name, Slice text, Slice layout,
+                                       Reporter report) {
   SMDiagnostic diagnostic;
   auto module = std::make_unique<Module>(name.ref(), *context);
   auto useLayout = [&](StringRef, StringRef) { return layout.ref().str(); };
-  if (!parseAssemblyInto(MemoryBufferRef(text.ref(), name.ref()), module.get(), nullptr, diagnostic, nullptr, useLayout))
+  if (!parseAssemblyInto(MemoryBufferRef(text.ref(), name.ref()), module.get(), nullptr, diagnostic, nullptr,
+                         useLayout))
     return module.release();
   report(messageFrom(diagnostic));
   return nullptr;
@@ -67,7 +70,8 @@ extern "C" bool wavesmith_link(Module *destination, Module *const *sources, size
   Linker linker(*destination);
   bool failed = false;
   for (Module *source : ArrayRef(sources, count))
-    failed |= linker.linkInModule(std::unique_ptr<Module>(source), onlyNeeded ? Linker::LinkOnlyNeeded : Linker::None);
+    failed |= linker.linkInModule(std::unique_ptr<Module>(source),
+                                  onlyNeeded ? Linker::LinkOnlyNeeded : Linker::None);
   return !failed;
 }
 

@@ -68,7 +68,8 @@ private:
 } // namespace
 
 // `pipeline` is in the syntax of `opt -passes`.
-extern "C" bool wavesmith_run_passes(TargetMachine *machine, Module *module, Slice pipeline, const Tuning *tuning, Sink error) {
+extern "C" bool wavesmith_run_passes(TargetMachine *machine, Module *module, Slice pipeline,
+                                     const Tuning *tuning, Sink error) {
   PipelineTuningOptions options;
   options.LoopUnrolling = options.LoopInterleaving = tuning->unrollLoops;
   options.LoopVectorization = tuning->vectorizeLoops;
@@ -82,7 +83,8 @@ extern "C" bool wavesmith_run_passes(TargetMachine *machine, Module *module, Sli
   ModuleAnalysisManager modules;
   PassInstrumentationCallbacks callbacks;
   Gate gate(*tuning);
-  callbacks.registerShouldRunOptionalPassCallback([&](StringRef pass, Any unit) { return gate.admits(pass, unit); });
+  callbacks.registerShouldRunOptionalPassCallback(
+      [&](StringRef pass, Any unit) { return gate.admits(pass, unit); });
   std::optional<StandardInstrumentations> standard;
   if (tuning->instrument)
     standard.emplace(module->getContext(), false).registerCallbacks(callbacks, &modules);

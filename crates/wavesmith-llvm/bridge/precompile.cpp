@@ -15,7 +15,8 @@ namespace {
 struct PrecompileSinks {
   // Told every identifier that the preprocessor met, even after an error.
   Sink identifier;
-  // Told the functions that are in error only if they are emitted. The precompiled header forgets those errors.
+  // Told the functions that are in error only if they are emitted. The precompiled header forgets those
+  // errors.
   Sink doubtfulFunction;
   // Given the precompiled header, if it can stand in for the text.
   Sink out;
@@ -36,7 +37,8 @@ private:
 class Generator final : public PCHGenerator {
 public:
   Generator(CompilerInstance &compiler, std::shared_ptr<PCHBuffer> buffer, Sink doubtfulFunction)
-      : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", std::move(buffer), compiler.getCodeGenOpts(), {},
+      : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", std::move(buffer),
+                     compiler.getCodeGenOpts(), {},
                      /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false),
         compiler(compiler), doubtfulFunction(doubtfulFunction) {}
 
@@ -50,10 +52,12 @@ public:
           for (const std::string &name : names.getAllManglings(function))
             doubtfulFunction(slice(name));
       }
-    // Every compile would read all of these back. The others are checked when something that is emitted uses them.
+    // Every compile would read all of these back. The others are checked when something that is emitted uses
+    // them.
     sema.DeclsToCheckForDeferredDiags.remove_if([&](Decl *declaration) {
       auto *function = dyn_cast<FunctionDecl>(declaration);
-      return function && (!function->getDefinition() || sema.getEmissionStatus(function, true) != Sema::FunctionEmissionStatus::Emitted);
+      return function && (!function->getDefinition() ||
+                          sema.getEmissionStatus(function, true) != Sema::FunctionEmissionStatus::Emitted);
     });
     PCHGenerator::HandleTranslationUnit(context);
   }
@@ -90,7 +94,8 @@ private:
 
 } // namespace
 
-extern "C" bool wavesmith_precompile(SliceList cc1, Files files, Reporter report, const PrecompileSinks *sinks) {
+extern "C" bool wavesmith_precompile(SliceList cc1, Files files, Reporter report,
+                                     const PrecompileSinks *sinks) {
   PrecompileAction action(*sinks);
   return runAction(action, cc1, files, report);
 }

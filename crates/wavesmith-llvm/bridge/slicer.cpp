@@ -34,16 +34,18 @@ public:
   }
 
   GlobalObject *declare(StringRef name, const GlobalObject &model) {
-    auto linkage = model.hasExternalWeakLinkage() ? GlobalValue::ExternalWeakLinkage : GlobalValue::ExternalLinkage;
+    auto linkage =
+        model.hasExternalWeakLinkage() ? GlobalValue::ExternalWeakLinkage : GlobalValue::ExternalLinkage;
     if (auto *function = dyn_cast<Function>(&model)) {
-      Function *copy = Function::Create(function->getFunctionType(), linkage, function->getAddressSpace(), name, &target);
+      Function *copy =
+          Function::Create(function->getFunctionType(), linkage, function->getAddressSpace(), name, &target);
       copy->copyAttributesFrom(function);
       copy->setPersonalityFn(nullptr);
       return copy;
     }
     auto &variable = cast<GlobalVariable>(model);
-    auto *copy = new GlobalVariable(target, variable.getValueType(), variable.isConstant(), linkage, nullptr, name, nullptr,
-                                    variable.getThreadLocalMode(), variable.getAddressSpace());
+    auto *copy = new GlobalVariable(target, variable.getValueType(), variable.isConstant(), linkage, nullptr,
+                                    name, nullptr, variable.getThreadLocalMode(), variable.getAddressSpace());
     copy->copyAttributesFrom(&variable);
     return copy;
   }
@@ -52,7 +54,9 @@ private:
   Module &target;
 };
 
-bool isSliceable(const GlobalValue &global) { return !global.isDeclarationForLinker() && !global.hasAppendingLinkage(); }
+bool isSliceable(const GlobalValue &global) {
+  return !global.isDeclarationForLinker() && !global.hasAppendingLinkage();
+}
 
 } // namespace
 } // namespace wavesmith
@@ -62,7 +66,8 @@ using namespace wavesmith;
 Slicer *wavesmith_open_slicer(Slice bitcode, Slice prefix, Sink error) {
   auto slicer = std::make_unique<Slicer>();
   slicer->context.setDiscardValueNames(true);
-  Expected<std::unique_ptr<Module>> library = getLazyBitcodeModule(MemoryBufferRef(bitcode.ref(), ""), slicer->context);
+  Expected<std::unique_ptr<Module>> library =
+      getLazyBitcodeModule(MemoryBufferRef(bitcode.ref(), ""), slicer->context);
   if (!library) {
     error(slice(toString(library.takeError())));
     return nullptr;
@@ -72,7 +77,8 @@ Slicer *wavesmith_open_slicer(Slice bitcode, Slice prefix, Sink error) {
   unsigned count = 0;
   for (GlobalValue &global : slicer->library->global_values())
     if (global.hasLocalLinkage()) {
-      global.setName(prefix.ref() + "." + (global.hasName() ? global.getName().str() : std::to_string(count++)));
+      global.setName(prefix.ref() + "." +
+                     (global.hasName() ? global.getName().str() : std::to_string(count++)));
       global.setLinkage(GlobalValue::LinkOnceODRLinkage);
     }
   return slicer.release();
@@ -103,8 +109,8 @@ bool wavesmith_cut_slice(Slicer *slicer, Slice name, Sink out) {
     for (auto [from, to] : zip(function->args(), cast<Function>(copy)->args()))
       values[&from] = &to;
     SmallVector<ReturnInst *> returns;
-    CloneFunctionInto(cast<Function>(copy), function, values, CloneFunctionChangeType::ClonedModule, returns, "", nullptr, nullptr,
-                      &declarer);
+    CloneFunctionInto(cast<Function>(copy), function, values, CloneFunctionChangeType::ClonedModule, returns,
+                      "", nullptr, nullptr, &declarer);
   } else {
     const Constant *contents = cast<GlobalVariable>(original)->getInitializer();
     cast<GlobalVariable>(copy)->setInitializer(MapValue(contents, values, RF_None, nullptr, &declarer));

@@ -9,7 +9,8 @@ class Slicer;
 
 extern "C" {
 // `bitcode` must outlive the slicer. File-local symbols are exported under names that start with `prefix`.
-wavesmith::Slicer *wavesmith_open_slicer(wavesmith::Slice bitcode, wavesmith::Slice prefix, wavesmith::Sink error);
+wavesmith::Slicer *wavesmith_open_slicer(wavesmith::Slice bitcode, wavesmith::Slice prefix,
+                                         wavesmith::Sink error);
 void wavesmith_close_slicer(wavesmith::Slicer *slicer);
 void wavesmith_list_symbols(const wavesmith::Slicer *slicer, wavesmith::Sink name);
 // Gives `out` a module that defines `name` and declares what it uses, or else the reason why not.

@@ -4,9 +4,10 @@ use crate::{
     disk::Disk,
     driver::{Driver, Invocation},
     files::Files,
-    ir::{Context, Machine, MachineKey, Module},
+    ir::{Context, Machines, Module},
     library::Library,
     llvm_options,
+    pieces::Crew,
     pipeline::Pipeline,
     preamble::Preambles,
     report::{Report, Step},
@@ -19,7 +20,7 @@ use crate::{
         hidden_arguments, link_modules, printf, read_ir,
     },
 };
-use std::{collections::HashMap, rc::Rc, time::Instant};
+use std::time::Instant;
 use wavesmith_job::{Diagnostic, Job, Language, Outcome, Place, Product, Source, Stage};
 
 /// What a worker keeps warm between jobs. None of it changes a result.
@@ -28,22 +29,9 @@ pub struct Session {
     preambles: Preambles,
     pub library: Library,
     pub machines: Machines,
+    pub crew: Crew,
     /// Whether a job has changed LLVM's global state for good.
     pub tainted: bool,
-}
-
-#[derive(Default)]
-pub struct Machines(HashMap<MachineKey, Rc<Machine>>);
-
-impl Machines {
-    const MOST: usize = 16;
-
-    pub fn get(&mut self, key: &MachineKey) -> Rc<Machine> {
-        if self.0.len() >= Self::MOST && !self.0.contains_key(key) {
-            self.0.clear();
-        }
-        Rc::clone(self.0.entry(key.clone()).or_insert_with(|| Rc::new(Machine::new(key))))
-    }
 }
 
 /// The parts of an [`Outcome`] that the stages fill in as they go.
@@ -67,6 +55,7 @@ impl Session {
             preambles: Preambles::new(disk.clone()),
             library: Library::new(disk),
             machines: Machines::default(),
+            crew: Crew::default(),
             tainted: false,
         }
     }

@@ -141,6 +141,17 @@ pub struct Tuning<'a> {
     pub untouched_attribute: Slice<'a>,
 }
 
+/// What a piece of a module has of one of its functions or variables.
+#[repr(u8)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// At most a declaration.
+    Absent,
+    /// A copy for the optimiser to look into, which is then dropped.
+    Borrowed,
+    Defined,
+}
+
 #[repr(C)]
 pub struct Definition<'a> {
     pub name: Slice<'a>,
@@ -236,12 +247,16 @@ unsafe extern "C" {
         tuning: &Tuning<'_>,
         error: Sink<'_>,
     ) -> bool;
-    pub fn wavesmith_generate(
-        machine: LLVMTargetMachineRef,
-        module: LLVMModuleRef,
-        assembly: bool,
-        out: Sink<'_>,
-    ) -> bool;
+    pub fn wavesmith_create_generator(machine: LLVMTargetMachineRef, assembly: bool) -> *mut c_void;
+    pub fn wavesmith_generate(generator: *mut c_void, module: LLVMModuleRef, out: Sink<'_>);
+    pub fn wavesmith_destroy_generator(generator: *mut c_void);
+
+    pub fn wavesmith_read_piece(
+        context: LLVMContextRef,
+        bitcode: Slice<'_>,
+        roles: *const Role,
+    ) -> LLVMModuleRef;
+    pub fn wavesmith_reassemble(whole: LLVMModuleRef, pieces: *const LLVMModuleRef, count: usize) -> bool;
 
     pub fn wavesmith_open_slicer(bitcode: Slice<'_>, prefix: Slice<'_>, error: Sink<'_>) -> *mut c_void;
     pub fn wavesmith_close_slicer(slicer: *mut c_void);

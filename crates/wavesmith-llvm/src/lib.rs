@@ -14,6 +14,7 @@ mod library;
 mod llvm_options;
 mod names;
 mod pack;
+mod pieces;
 mod pipeline;
 mod preamble;
 mod report;

@@ -5,8 +5,9 @@ use crate::{
     ir::{Machine, MachineKey, Module, PassOptions, SIMPLIFIED, UNTOUCHED, Value},
     library::{Controls, Recipe},
     llvm_options,
-    report::{Report, Step},
-    settings::{Platform, Settings},
+    pieces::{Phase, Plan},
+    report::{Failed, Report, Step},
+    settings::{self, Platform, Settings},
     stages::{
         attributes,
         backend_messages::{Explainer, LdsUse},
@@ -108,10 +109,10 @@ impl<'a> Pipeline<'a> {
         let level = self.settings.level.to_string();
         let is_optimized = |function: Value<'_>| function.attribute(OPTIMIZED) == Some(&level);
         if self.optimizes() && (changed || !module.defined_functions().all(is_optimized)) {
-            self.optimize(module, machine);
+            self.optimize(module, machine)?;
             // The optimiser may have called functions that were not needed before.
             if self.link_library(module, &recipe)? {
-                self.optimize(module, machine);
+                self.optimize(module, machine)?;
             }
         } else if self.settings.run_optimizer || self.makes_code() {
             hidden_arguments::forget(module);
@@ -222,11 +223,41 @@ impl<'a> Pipeline<'a> {
         Ok(linked || freed)
     }
 
-    fn optimize(&self, module: &Module<'_>, machine: &Machine) {
+    /// Remarks and most `-mllvm` options report on the module in one stream, which threads would jumble.
+    fn pieces(&self, module: &Module<'_>, phase: Phase) -> Option<Plan> {
+        let reports = self.settings.passes.instrument
+            || settings::remark_patterns(self.job).iter().any(|pattern| !pattern.is_empty());
+        if reports { None } else { Plan::new(module, phase) }
+    }
+
+    fn optimize(&mut self, module: &Module<'_>, machine: &Machine) -> Step {
         hidden_arguments::forget(module);
-        let level = self.settings.level.to_string();
-        machine.run(module, &format!("globaldce,default<O{level}>"), self.settings.passes);
-        if module.defined_functions().any(|function| function.has_keyword("optnone")) {
+        let (level, passes) = (self.settings.level.to_string(), self.settings.passes);
+        let pipeline = format!("globaldce,default<O{level}>");
+        let mut is_inferred = !module.defined_functions().any(|function| function.has_keyword("optnone"));
+        if let Some(plan) = self.pieces(module, Phase::Optimize) {
+            let optimized =
+                self.session.crew.work(module, &plan, (&self.settings.machine, machine), |piece, machine| {
+                    machine.run(piece, &pipeline, passes);
+                    piece.bitcode()
+                });
+            let pieces = optimized
+                .iter()
+                .map(|bitcode| module.context.read_bitcode(bitcode))
+                .collect::<Result<_, _>>();
+            if !module.reassemble(pieces.map_err(|reason| self.report.fail(Diagnostic::error(reason)))?) {
+                return Err(Failed);
+            }
+            // A piece knows nothing of a function that another defines.
+            if module.defined_functions().any(|function| !function.is_local() && !function.calls().is_empty())
+            {
+                hidden_arguments::forget(module);
+                is_inferred = false;
+            }
+        } else {
+            machine.run(module, &pipeline, passes);
+        }
+        if !is_inferred {
             hidden_arguments::infer(module, machine);
         }
         for function in module.defined_functions() {
@@ -235,6 +266,7 @@ impl<'a> Pipeline<'a> {
                 function.set_attribute(OPTIMIZED, &level);
             }
         }
+        Ok(())
     }
 
     fn generate(&mut self, module: &Module<'_>) -> Step<Vec<Vec<u8>>> {
@@ -259,12 +291,16 @@ impl<'a> Pipeline<'a> {
             hidden_arguments::pass_queue_to_called_functions(module, processor);
         }
         progress::begin("generating code", "");
-        let bytes = match self.job.product {
-            // A machine numbers sections across all that it generates, and assembly text shows the numbers.
-            Product::Assembly => Machine::new(&self.settings.machine).generate(module, true),
-            _ => self.session.machines.get(&self.settings.machine).generate(module, false),
+        let key = &self.settings.machine;
+        let machine = &*self.session.machines.get(key);
+        let parts = if self.job.product == Product::Assembly {
+            vec![Machine::assembly(key, module)]
+        } else if let Some(plan) = self.pieces(module, Phase::Generate) {
+            self.session.crew.work(module, &plan, (key, machine), |piece, machine| machine.object(piece))
+        } else {
+            vec![machine.object(module)]
         };
         self.explainer.relay(module.context.take_messages(), self.report)?;
-        Ok(vec![bytes])
+        Ok(parts)
     }
 }

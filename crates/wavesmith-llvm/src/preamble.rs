@@ -1,4 +1,5 @@
-//! Precompiles the headers that are forced on a source: `-include`, and the built-in ones.
+//! Precompiles the headers that are forced on a source: `-include`, and the built-in ones. With none of those,
+//! Clang's own macros and built-in functions are still worth it.
 //!
 //! A precompiled header is made with only those of the job's macros that it mentions, and the others are defined
 //! after it. Which it mentions can depend on their values, so the set grows until it stands still.
@@ -45,10 +46,7 @@ impl Preambles {
 
     /// The preamble for `invocation`, and the invocation to use with it.
     pub fn find(&mut self, invocation: &Invocation, files: &Files<'_>) -> Option<(Rc<Preamble>, Invocation)> {
-        let forces = invocation.has("-include") || invocation.has("-finclude-default-header");
-        if !forces
-            || ["-include-pch", "-imacros", "-fmodules", "-verify"].iter().any(|flag| invocation.has(flag))
-        {
+        if ["-include-pch", "-imacros", "-fmodules", "-verify"].iter().any(|flag| invocation.has(flag)) {
             return None;
         }
         let mut inside: Vec<_> =

@@ -73,6 +73,15 @@ impl Context {
         self.messages.take()
     }
 
+    pub fn has_messages(&self) -> bool {
+        !self.messages.borrow().is_empty()
+    }
+
+    /// Takes over what LLVM reported in another context.
+    pub fn add_messages(&self, messages: Vec<LlvmMessage>) {
+        self.messages.borrow_mut().extend(messages);
+    }
+
     /// Whether instructions lose their names, which is faster. The text reader needs them kept.
     pub fn discard_names(&self, discard: bool) {
         unsafe { LLVMContextSetDiscardValueNames(self.raw, discard.into()) };
@@ -90,6 +99,11 @@ impl Context {
             ffi::wavesmith_read_bitcode(self.raw, Slice::new(bytes), layout, error)
         });
         (!raw.is_null()).then(|| Module::new(self, raw)).ok_or_else(|| String::from_utf8_lossy(&error).into())
+    }
+
+    /// Part of a module whose bitcode we wrote, with a role for each of its [`Module::globals`].
+    pub fn read_piece(&self, bitcode: &[u8], roles: &[ffi::Role]) -> Module<'_> {
+        Module::new(self, unsafe { ffi::wavesmith_read_piece(self.raw, Slice::new(bitcode), roles.as_ptr()) })
     }
 
     pub fn read_text(&self, name: &str, text: &[u8], report: &report::Report) -> Option<Module<'_>> {

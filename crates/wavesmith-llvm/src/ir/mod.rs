@@ -14,7 +14,7 @@ mod value;
 pub use builder::{Builder, Type};
 pub use context::{Context, LlvmMessage};
 pub use llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMVisibility as Visibility};
-pub use machine::{Machine, MachineKey, PassOptions, SIMPLIFIED, UNTOUCHED};
+pub use machine::{Machine, MachineKey, Machines, PassOptions, SIMPLIFIED, UNTOUCHED};
 pub use module::Module;
 pub use value::Value;
 

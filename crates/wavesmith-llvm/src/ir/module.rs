@@ -39,6 +39,17 @@ impl<'c> Module<'c> {
         walk(unsafe { LLVMGetFirstGlobal(self.raw) }, LLVMGetNextGlobal).map(Value::new)
     }
 
+    /// Functions and then variables.
+    pub fn globals(&self) -> impl Iterator<Item = Value<'_>> {
+        self.functions().chain(self.variables())
+    }
+
+    pub fn has_aliases(&self) -> bool {
+        unsafe {
+            !LLVMGetFirstGlobalAlias(self.raw).is_null() || !LLVMGetFirstGlobalIFunc(self.raw).is_null()
+        }
+    }
+
     /// Functions, variables and aliases, but not LLVM's intrinsics and tables.
     pub fn symbols(&self) -> impl Iterator<Item = Value<'_>> {
         let aliases =
@@ -103,6 +114,19 @@ impl<'c> Module<'c> {
         let mut size = 0;
         unsafe { LLVMGetModuleInlineAsm(self.raw, &mut size) };
         size != 0
+    }
+
+    /// What every call in the module calls.
+    pub fn callees(&self) -> impl Iterator<Item = Value<'_>> {
+        self.defined_functions().flat_map(Value::instructions).filter_map(Value::callee)
+    }
+
+    pub fn has_inline_assembly(&self) -> bool {
+        self.callees().any(Value::is_inline_assembly)
+    }
+
+    pub fn has_debug_information(&self) -> bool {
+        !self.nodes(c"llvm.dbg.cu").is_empty()
     }
 
     pub fn append_assembly(&self, text: &str) {
@@ -180,6 +204,13 @@ impl<'c> Module<'c> {
         let sources: Vec<_> =
             others.into_iter().map(|module| std::mem::ManuallyDrop::new(module).raw).collect();
         unsafe { ffi::wavesmith_link(self.raw, sources.as_ptr(), sources.len(), only_needed) }
+    }
+
+    /// Replaces all functions and variables with those of `pieces`. On failure the context has the reason.
+    pub fn reassemble(&self, pieces: Vec<Module<'c>>) -> bool {
+        let pieces: Vec<_> =
+            pieces.into_iter().map(|module| std::mem::ManuallyDrop::new(module).raw).collect();
+        unsafe { ffi::wavesmith_reassemble(self.raw, pieces.as_ptr(), pieces.len()) }
     }
 
     pub fn bitcode(&self) -> Vec<u8> {

@@ -1,6 +1,11 @@
 use super::{Linkage, Opcode, Type, Visibility, borrowed_text, walk};
 use crate::ffi;
-use llvm_sys::{LLVMAttributeFunctionIndex, LLVMCallConv, comdat::LLVMSetComdat, core::*, prelude::*};
+use llvm_sys::{
+    LLVMAttributeFunctionIndex, LLVMCallConv,
+    comdat::{LLVMGetComdat, LLVMSetComdat},
+    core::*,
+    prelude::*,
+};
 use std::{collections::HashSet, marker::PhantomData};
 use wavesmith_job::Place;
 
@@ -139,6 +144,25 @@ impl<'m> Value<'m> {
 
     pub fn is_local(self) -> bool {
         matches!(self.linkage(), Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage)
+    }
+
+    /// Whether it is an inline function or the like, which goes when nothing in the module uses it.
+    pub fn is_discardable(self) -> bool {
+        matches!(self.linkage(), Linkage::LLVMLinkOnceAnyLinkage | Linkage::LLVMLinkOnceODRLinkage)
+    }
+
+    /// Whether a copy of a local variable would do as well, since nothing compares its address.
+    pub fn has_insignificant_address(self) -> bool {
+        unsafe { LLVMGetUnnamedAddress(self.raw) != llvm_sys::LLVMUnnamedAddr::LLVMNoUnnamedAddr }
+    }
+
+    /// Identifies the COMDAT group.
+    pub fn group(self) -> Option<usize> {
+        Some(unsafe { LLVMGetComdat(self.raw) } as usize).filter(|group| *group != 0)
+    }
+
+    pub fn is_externally_initialized(self) -> bool {
+        self.is_variable() && unsafe { LLVMIsExternallyInitialized(self.raw) != 0 }
     }
 
     pub fn internalize(self) {

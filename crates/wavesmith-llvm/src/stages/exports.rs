@@ -39,12 +39,12 @@ pub fn close(module: &Module<'_>, keep: &dyn Fn(Value<'_>) -> bool) -> bool {
         let exported = match (symbol.is_function(), symbol.visibility()) {
             _ if symbol.is_kernel() || marked_used.contains(&symbol) || keep(symbol) => true,
             (true, _) if kernel_bodies::is_body(symbol) => false,
-            (true, Visibility::LLVMProtectedVisibility) => !is_discardable(symbol),
+            (true, Visibility::LLVMProtectedVisibility) => !symbol.is_discardable(),
             (true, _) => !has_kernels && symbol.linkage() == Linkage::LLVMExternalLinkage,
             (false, visibility) => visibility != Visibility::LLVMHiddenVisibility && !symbol.is_in_lds(),
         };
         if !exported {
-            changed |= symbol.is_function() && !is_discardable(symbol) && symbol.is_used();
+            changed |= symbol.is_function() && !symbol.is_discardable() && symbol.is_used();
             symbol.internalize();
         }
     }
@@ -53,7 +53,7 @@ pub fn close(module: &Module<'_>, keep: &dyn Fn(Value<'_>) -> bool) -> bool {
 
 /// Keeps the optimiser from dropping an inline function that another object calls.
 pub fn pin(symbol: Value<'_>) {
-    if is_discardable(symbol) {
+    if symbol.is_discardable() {
         symbol.set_linkage(Linkage::LLVMWeakODRLinkage);
     }
 }
@@ -63,16 +63,11 @@ pub fn record_needs(module: &Module<'_>, wave_size: WaveSize) {
     let is_shared = |function: &Value<'_>| {
         !function.is_kernel() && !function.is_local() && !function.name().starts_with("llvm.")
     };
-    let callees = || module.defined_functions().flat_map(Value::instructions).filter_map(Value::callee);
-    let calls_pointers = callees().any(|callee| !callee.is_global() && !callee.is_inline_assembly());
+    let calls_pointers = module.callees().any(|callee| !callee.is_global() && !callee.is_inline_assembly());
     // Another object can reach even a local function, through a pointer.
     let has_functions = module.defined_functions().any(|function| !function.is_kernel());
     if calls_pointers || has_functions || module.functions().any(|function| is_shared(&function)) {
         let exported = module.defined_functions().filter(is_shared).map(Value::name);
         module.append_assembly(&wavesmith_link::needs_directives(exported, wave_size, calls_pointers));
     }
-}
-
-fn is_discardable(symbol: Value<'_>) -> bool {
-    matches!(symbol.linkage(), Linkage::LLVMLinkOnceAnyLinkage | Linkage::LLVMLinkOnceODRLinkage)
 }

@@ -16,19 +16,25 @@ pub fn end_process() -> ! {
     unsafe { libc::_exit(0) }
 }
 
-pub extern "C" fn on_fatal_error(reason: Slice<'_>) {
-    progress::note(Field::Reason, reason.bytes());
+fn give_up(reason: &[u8]) -> ! {
+    progress::take_blame();
+    progress::note(Field::Reason, reason);
     end_process()
 }
 
-/// Call this on the thread that runs LLVM. Rust's runtime has given it a stack for signal handlers.
-pub fn install_handlers() {
+pub extern "C" fn on_fatal_error(reason: Slice<'_>) {
+    give_up(reason.bytes())
+}
+
+/// Lets a fault on this thread be told from an overflow of its stack.
+pub fn note_stack_top() {
     let marker = 0u8;
     STACK_TOP.set(&raw const marker as usize);
-    std::panic::set_hook(Box::new(|panic| {
-        progress::note(Field::Reason, &format!("Wavesmith {panic}"));
-        end_process()
-    }));
+}
+
+/// Rust's runtime gives each thread a stack for these to run on.
+pub fn install_handlers() {
+    std::panic::set_hook(Box::new(|panic| give_up(format!("Wavesmith {panic}").as_bytes())));
     for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP] {
         // SAFETY: the action is fully initialised, and `on_signal` does only what a handler may.
         unsafe {
@@ -54,6 +60,5 @@ extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, _: *mut libc::c_v
         libc::SIGTRAP => "it crashed (SIGTRAP)",
         _ => "it aborted (SIGABRT)",
     };
-    progress::note(Field::Reason, reason);
-    end_process()
+    give_up(reason.as_bytes())
 }

@@ -14,6 +14,7 @@ use std::{
     ffi::OsString,
     io::{self, Write},
     os::{fd::AsFd, unix::net::UnixStream},
+    thread::{self, Scope, ScopedJoinHandle},
     time::Duration,
 };
 use wavesmith_cache::Store;
@@ -53,18 +54,31 @@ fn start(idle_limit: Duration, disk: Disk) -> io::Result<()> {
     rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
     let parent = getppid();
 
-    let requests = socket.try_clone()?;
-    let answer = move || {
-        crash::install_handlers();
-        let _ = answer_requests(&requests, idle_limit, disk);
+    crash::install_handlers();
+    thread::scope(|scope| {
+        spawn(scope, || {
+            let _ = answer_requests(&socket, idle_limit, disk);
+            crash::end_process()
+        })?;
+        wait_for_desertion(&socket, parent);
         crash::end_process()
-    };
+    })
+}
+
+/// Starts a thread that may run LLVM.
+pub fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> io::Result<ScopedJoinHandle<'scope, T>> {
     // A limit on address space may refuse the large stack.
-    let spawn = |size| std::thread::Builder::new().stack_size(size);
     let can_reserve = rustix::process::getrlimit(rustix::process::Resource::As).current.is_none();
-    spawn(if can_reserve { STACK_SIZE } else { STACK_SIZE / 16 }).spawn(answer)?;
-    wait_for_desertion(&socket, parent);
-    Ok(())
+    thread::Builder::new().stack_size(if can_reserve { STACK_SIZE } else { STACK_SIZE / 16 }).spawn_scoped(
+        scope,
+        || {
+            crash::note_stack_top();
+            work()
+        },
+    )
 }
 
 /// Returns when the caller has closed the socket or died. A child that it forked may keep the socket open.

@@ -3,16 +3,25 @@
 use crate::ffi::Slice;
 use rustix::mm::{MapFlags, ProtFlags, mmap};
 use std::{
+    cell::Cell,
     io,
     os::fd::BorrowedFd,
     sync::{
         OnceLock,
-        atomic::{AtomicU8, Ordering},
+        atomic::{AtomicBool, AtomicU8, Ordering},
     },
 };
-use wavesmith_job::progress::{Field, SIZE};
+use wavesmith_job::progress::{FIELD_SIZE, Field, SIZE};
 
 static PAGE: OnceLock<&'static [AtomicU8; SIZE]> = OnceLock::new();
+
+/// Set by the first thread that gives up.
+static BLAMED: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    /// The function that this thread is working on, and then a NUL.
+    static FUNCTION: [Cell<u8>; FIELD_SIZE] = const { [const { Cell::new(0) }; FIELD_SIZE] };
+}
 
 pub fn attach(file: BorrowedFd<'_>) -> io::Result<()> {
     // SAFETY: a new shared mapping of a file that the caller made `SIZE` long, which is never unmapped.
@@ -36,10 +45,26 @@ pub fn note(field: Field, text: &(impl AsRef<[u8]> + ?Sized)) {
 pub fn begin(activity: &str, input: &str) {
     note(Field::Activity, activity);
     note(Field::Input, input);
-    note(Field::Function, "");
+    note_function(&[]);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn wavesmith_note_function(name: Slice<'_>) {
-    note(Field::Function, name.bytes());
+    note_function(name.bytes());
+}
+
+fn note_function(name: &[u8]) {
+    let terminated = name.iter().take(FIELD_SIZE - 1).chain(&[0]);
+    FUNCTION.with(|cells| cells.iter().zip(terminated).for_each(|(cell, byte)| cell.set(*byte)));
+    if !BLAMED.load(Ordering::Relaxed) {
+        note(Field::Function, name);
+    }
+}
+
+/// Puts this thread's function on the page for good. A second thread to call this waits for the process to end.
+pub fn take_blame() {
+    while BLAMED.swap(true, Ordering::SeqCst) {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    note(Field::Function, &FUNCTION.with(|cells| cells.each_ref().map(Cell::get)));
 }

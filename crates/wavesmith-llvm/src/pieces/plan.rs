@@ -1,0 +1,211 @@
+//! Decides which functions and variables go into which piece.
+
+use crate::{
+    ffi::Role,
+    ir::{Linkage, Module, SIMPLIFIED, UNTOUCHED, Value},
+};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+const MOST_PIECES: usize = 8;
+/// Weights are in instructions. A lighter piece would cost more to cut out than it saves.
+const LIGHTEST_PIECE: usize = 400;
+/// What LLVM spends on a kernel however short it is.
+const KERNEL_WEIGHT: usize = 60;
+/// A longer function may not be inlined, and is then better optimised once.
+const LONGEST_COPIED_FUNCTION: usize = 1000;
+const LARGEST_COPIED_CONSTANT: u64 = 1024;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    Optimize,
+    /// A kernel stays with all that it calls, so that its registers, stack and LDS are counted as a whole.
+    Generate,
+}
+
+/// Two or more pieces.
+pub struct Plan {
+    pub pieces: Vec<Piece>,
+}
+
+pub struct Piece {
+    /// One for each of the module's globals.
+    pub roles: Vec<Role>,
+    pub weight: usize,
+}
+
+/// How a definition relates to the pieces that use it.
+#[derive(Clone, Copy, PartialEq)]
+enum Sharing {
+    /// Each has its own.
+    Copied,
+    /// One defines it, and the others borrow a copy.
+    Lent,
+    /// One defines it, and the others declare it.
+    Cited,
+    /// All that use it are in the same piece.
+    Bound,
+}
+
+struct Node {
+    /// `None` for a declaration.
+    sharing: Option<Sharing>,
+    weight: usize,
+    uses: Vec<usize>,
+}
+
+/// A definition that is in one piece only, with what it brings along.
+struct Root {
+    members: Vec<(usize, Role)>,
+    weight: usize,
+}
+
+impl Plan {
+    /// `None` if the module is best left whole.
+    pub fn new(module: &Module<'_>, phase: Phase) -> Option<Self> {
+        let is_work = |function: &Value<'_>| !function.is_local() && function.attribute(UNTOUCHED).is_none();
+        if module.defined_functions().filter(is_work).count() < 2 || !is_divisible(module) {
+            return None;
+        }
+        let nodes = graph(module, phase);
+        let mut leaders: Vec<_> = (0..nodes.len()).collect();
+        let is_root = |at: &usize| nodes[*at].sharing.is_some_and(|sharing| sharing != Sharing::Copied);
+        let roots: Vec<_> =
+            (0..nodes.len()).filter(is_root).map(|at| (at, explore(at, &nodes, &mut leaders))).collect();
+        let mut groups: BTreeMap<usize, Vec<Root>> = BTreeMap::new();
+        for (at, root) in roots {
+            groups.entry(leader(at, &mut leaders)).or_default().push(root);
+        }
+
+        // Runs of neighbours, so that kernels keep their order.
+        let total: usize = groups.values().flatten().map(|root| root.weight).sum();
+        let count = (total / LIGHTEST_PIECE).clamp(1, MOST_PIECES);
+        let (mut pieces, mut passed) = (BTreeMap::new(), 0);
+        for group in groups.values() {
+            let weight: usize = group.iter().map(|root| root.weight).sum();
+            let number = match pieces.last_key_value() {
+                Some((last, _)) if weight == 0 => *last,
+                _ => ((passed + weight / 2) * count / total.max(1)).min(count - 1),
+            };
+            let piece = pieces
+                .entry(number)
+                .or_insert_with(|| Piece { roles: vec![Role::Absent; nodes.len()], weight: 0 });
+            for (member, role) in group.iter().flat_map(|root| &root.members) {
+                piece.roles[*member] = piece.roles[*member].max(*role);
+            }
+            piece.weight += weight;
+            passed += weight;
+        }
+        let heaviest = pieces.values().map(|piece| piece.weight).max()?;
+        (total - heaviest >= (total / 8).max(LIGHTEST_PIECE / 2))
+            .then(|| Self { pieces: pieces.into_values().collect() })
+    }
+}
+
+/// Whether nothing ties the functions together but direct calls and variables.
+fn is_divisible(module: &Module<'_>) -> bool {
+    let has_address_taken = |function: Value<'_>| {
+        !function.is_kernel()
+            && function
+                .users()
+                .any(|user| user.callee() != Some(function) || user.arguments().contains(&function))
+    };
+    let has_table = |name| module.symbol(name).is_some();
+    let mut groups = HashSet::new();
+    !(module.has_assembly()
+        || module.has_aliases()
+        || module.has_debug_information()
+        || has_table("llvm.global_ctors")
+        || has_table("llvm.global_dtors")
+        || module.variables().any(|variable| variable.name().ends_with(".runtime.handle"))
+        || module.defined_functions().any(has_address_taken)
+        || module.globals().filter_map(Value::group).any(|group| !groups.insert(group))
+        // Inline assembly may name any symbol, and an indirect call counts the registers of every function.
+        || module.callees().any(|callee| !callee.is_global()))
+}
+
+fn graph(module: &Module<'_>, phase: Phase) -> Vec<Node> {
+    let numbers: HashMap<_, _> = module.globals().zip(0..).collect();
+    let mut uses = vec![Vec::new(); numbers.len()];
+    for (number, global) in module.globals().enumerate().filter(|(_, global)| !global.is_declaration()) {
+        let users: HashSet<usize> =
+            global.referrers().iter().filter_map(|user| numbers.get(&user.owner()).copied()).collect();
+        users.into_iter().for_each(|user| uses[user].push(number));
+    }
+    let node = |(global, uses): (Value<'_>, Vec<usize>)| {
+        let length = if global.is_function() && global.attribute(UNTOUCHED).is_none() {
+            global.instructions().count()
+        } else {
+            0
+        };
+        let sharing = match global.is_function() {
+            _ if global.is_declaration() => None,
+            true => Some(function_sharing(global, length, phase)),
+            false => {
+                Some(variable_sharing(global, module.size_of(global.value_type()), uses.is_empty(), phase))
+            }
+        };
+        Node { sharing, weight: length + if global.is_kernel() { KERNEL_WEIGHT } else { 0 }, uses }
+    };
+    module.globals().zip(uses).map(node).collect()
+}
+
+fn function_sharing(function: Value<'_>, length: usize, phase: Phase) -> Sharing {
+    let is_cheap = length <= LONGEST_COPIED_FUNCTION || function.attribute(SIMPLIFIED).is_some();
+    let may_inline = function.has_keyword("alwaysinline") || (is_cheap && !function.has_keyword("noinline"));
+    match function.linkage() {
+        _ if function.is_kernel() && !function.is_local() && !function.is_discardable() => Sharing::Cited,
+        _ if function.is_kernel() || phase == Phase::Generate || !may_inline => Sharing::Bound,
+        Linkage::LLVMExternalLinkage => Sharing::Lent,
+        _ if function.is_local() => Sharing::Copied,
+        Linkage::LLVMLinkOnceODRLinkage => Sharing::Copied,
+        _ => Sharing::Bound,
+    }
+}
+
+fn variable_sharing(variable: Value<'_>, size: u64, holds_no_address: bool, phase: Phase) -> Sharing {
+    let is_known = variable.is_constant_variable() && !variable.is_externally_initialized();
+    match variable.linkage() {
+        _ if variable.is_in_lds() => Sharing::Bound,
+        _ if variable.is_local()
+            && is_known
+            && variable.has_insignificant_address()
+            && size <= LARGEST_COPIED_CONSTANT =>
+        {
+            Sharing::Copied
+        }
+        Linkage::LLVMExternalLinkage if phase == Phase::Generate || !is_known => Sharing::Cited,
+        Linkage::LLVMExternalLinkage if holds_no_address => Sharing::Lent,
+        _ => Sharing::Bound,
+    }
+}
+
+/// Follows what `start` uses, and joins it with whatever must be in the same piece.
+fn explore(start: usize, nodes: &[Node], leaders: &mut [usize]) -> Root {
+    let mut root = Root { members: vec![(start, Role::Defined)], weight: nodes[start].weight };
+    let (mut seen, mut pending) = (HashSet::from([start]), nodes[start].uses.clone());
+    while let Some(at) = pending.pop() {
+        let role = match nodes[at].sharing.filter(|_| seen.insert(at)) {
+            Some(Sharing::Copied) => Role::Defined,
+            Some(Sharing::Lent) => Role::Borrowed,
+            Some(Sharing::Bound) => {
+                let (one, other) = (leader(start, leaders), leader(at, leaders));
+                leaders[one.max(other)] = one.min(other);
+                continue;
+            }
+            Some(Sharing::Cited) | None => continue,
+        };
+        root.members.push((at, role));
+        root.weight += nodes[at].weight;
+        pending.extend(&nodes[at].uses);
+    }
+    root
+}
+
+/// The first member of the group that `at` is in.
+fn leader(mut at: usize, leaders: &mut [usize]) -> usize {
+    while leaders[at] != at {
+        leaders[at] = leaders[leaders[at]];
+        at = leaders[at];
+    }
+    at
+}
