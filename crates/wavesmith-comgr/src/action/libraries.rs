@@ -89,7 +89,9 @@ impl Run<'_> {
             Language::OpenCl12 => HEADERS[0],
             Language::OpenCl20 => HEADERS[1],
             other => {
-                return Err(self.log.invalid(format!("there is no header for the language {}", other.name())));
+                return Err(self
+                    .log
+                    .invalid(format!("there is no header for the language {}", other.name())));
             }
         };
         self.outputs.push(Item::new(Kind::PRECOMPILED_HEADER, name, HEADER_TOKEN.into()));
