@@ -63,6 +63,10 @@ public:
     } else if (name == "AMDGPU DAG->DAG Pattern Instruction Selection" && !hasApertureRegisters) {
       addBetween([this](Function &function) { selectAsVersion4(function); }, pass,
                  [this](Function &function) { restoreVersion(function); });
+    } else if (name == "SI Fold Operands" && !hasApertureRegisters) {
+      addMarked(createClampKeeper(true));
+      addMarked(pass);
+      addMarked(createClampKeeper(false));
     } else {
       addMarked(pass);
     }

@@ -289,6 +289,9 @@ impl<'a> Pipeline<'a> {
             self.explainer.lds = LdsUse::survey(module, processor);
             traps::keep_from_ending_blocks(module, processor);
             hidden_arguments::pass_queue_to_called_functions(module, processor);
+            if processor.version().major == 11 {
+                attributes::avoid_half_registers(module, self.settings.machine.level > 0);
+            }
         }
         progress::begin("generating code", "");
         let key = &self.settings.machine;

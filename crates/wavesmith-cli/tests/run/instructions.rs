@@ -168,3 +168,19 @@ fn intrinsics_give_what_llvm_folds_them_to() {
         }
     }
 }
+
+/// Stock LLVM 22 gets each of these wrong on one generation.
+#[test]
+fn saturating_by_a_constant_and_swapping_bytes_are_compiled_right() {
+    let source = "kernel void k(global uint *p) {
+        p += get_local_id(0);
+        p[0] = add_sat(p[0], 1000000u);
+        p[1] = sub_sat(p[1], 1000000u);
+        p[2] = __builtin_bswap64(p[2]) >> 32;
+    }";
+    for gpu in ["gfx803", "gfx1100 -O0"] {
+        let mut values = [u32::MAX - 5, 5, 0x1234_5678];
+        run_on(&opencl(gpu, source), 1, &mut values).completed();
+        assert_eq!(values, [u32::MAX, 0, 0x7856_3412], "{gpu}");
+    }
+}

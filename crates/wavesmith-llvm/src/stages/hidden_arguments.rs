@@ -66,7 +66,7 @@ pub fn infer(module: &Module<'_>, machine: &Machine) {
     unoptimized.iter().for_each(|function| function.set_keyword("optnone", true));
 }
 
-/// Before gfx9, a called function finds the apertures through the queue's registers; see `VersionSwitch` in the
+/// Before gfx9, a called function finds the apertures through the queue's registers; see `generator.cpp` in the
 /// bridge. Inference thinks that it uses the hidden arguments for that.
 pub fn pass_queue_to_called_functions(module: &Module<'_>, processor: Processor) {
     let uses_hidden = |function: &Value<'_>| function.attribute("amdgpu-no-implicitarg-ptr").is_none();
