@@ -41,12 +41,11 @@ pub fn translate(instruction: &Instruction, name: &str) -> Translation {
                 }),
             };
             for (transfer, offset) in &parts {
-                transfer.in_lds(
-                    world,
-                    wave,
-                    lanes,
-                    &Row::from_fn(|lane| base[lane].wrapping_add(*offset)),
-                )?;
+                let offsets = Row::from_fn(|lane| base[lane].wrapping_add(*offset));
+                if wave.machine.generation() == 8 {
+                    transfer.check_gfx8_lds(wave, lanes, &offsets)?;
+                }
+                transfer.in_lds(world, wave, lanes, &offsets)?;
             }
             Ok(())
         },

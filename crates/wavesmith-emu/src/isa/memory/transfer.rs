@@ -144,9 +144,6 @@ impl Transfer {
 
     #[inline(always)]
     pub fn in_lds(&self, world: &World, wave: &mut Wave, mut lanes: Lanes, offsets: &Row) -> Step {
-        if wave.machine.generation() == 8 {
-            self.check_gfx8_lds(wave, lanes, offsets)?;
-        }
         let address = [*offsets, Row::ZERO];
         while lanes.mask != 0 {
             lanes.mask &= !self.in_window(world.lds, Space::Lds, wave, lanes, &address)?;
@@ -154,9 +151,9 @@ impl Transfer {
         Ok(())
     }
 
-    /// gfx8 checks LDS addresses against `m0`, and cannot access them unaligned.
+    /// The `ds` instructions of gfx8 check addresses against `m0`, and cannot access them unaligned.
     #[inline(always)]
-    fn check_gfx8_lds(&self, wave: &Wave, lanes: Lanes, offsets: &Row) -> Step {
+    pub fn check_gfx8_lds(&self, wave: &Wave, lanes: Lanes, offsets: &Row) -> Step {
         let (limit, low_bits) = (wave.scalar(Sgpr::M0), self.size().min(4) - 1);
         let limit = if limit == POISON { 0 } else { limit };
         let bad = lanes.within(mask_where(|lane| (offsets[lane] & low_bits != 0) | (offsets[lane] >= limit)));
