@@ -70,6 +70,20 @@ impl Data {
         Ok(bytes)
     }
 
+    /// Puts `right` in place of the NaNs in part number `index` of `count` equal parts.
+    pub fn correct(&mut self, index: usize, count: usize, right: f32) -> Result<(), String> {
+        let (width, part) = (self.scalar.size(), self.size / count);
+        let right = self.scalar.parse(&right.to_string())?.to_le_bytes();
+        let nan = self.scalar.parse("nan")?.to_le_bytes();
+        for value in self.bytes.iter_mut().flat_map(|bytes| bytes[index * part..][..part].chunks_mut(width)) {
+            if *value != nan[..width] {
+                return Err("the value to be corrected is not a NaN".into());
+            }
+            value.copy_from_slice(&right[..width]);
+        }
+        Ok(())
+    }
+
     /// Describes the first value of `actual` that is out of tolerance.
     pub fn check(&self, actual: &[u8]) -> Result<(), String> {
         let expected = self.bytes.as_ref().filter(|bytes| bytes.len() == actual.len());

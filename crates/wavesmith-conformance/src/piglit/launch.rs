@@ -1,6 +1,6 @@
 //! Runs one case in the emulator, as piglit would on an OpenCL runtime.
 
-use super::{argument::Data, program::Case};
+use super::{argument::Data, errata::Correction, program::Case};
 use wavesmith::{
     Compiler,
     run::{Argument, Launch, Module, RunOptions},
@@ -9,16 +9,25 @@ use wavesmith_object::{ArgumentKind, Kernel};
 
 /// What an output starts as, so that a value that is never written is not taken for a right zero.
 const UNWRITTEN: u8 = 0xa5;
+const PAGE: usize = 4096;
 
 pub fn load(compiler: &Compiler, code_object: &[u8]) -> Result<Module, String> {
     compiler.load(code_object, RunOptions::new()).map_err(|error| error.to_string())
 }
 
-pub fn run(module: &mut Module, case: &Case) -> Result<(), String> {
-    match (launch_and_check(module, case), case.expects_failure) {
-        (Ok(()), true) => Err("it passes, and must not".into()),
-        (Err(_), true) => Ok(()),
-        (result, false) => result,
+pub fn run(module: &mut Module, case: &Case, correction: Option<Correction>) -> Result<(), String> {
+    let mut case = case.clone();
+    if let (Some(Correction::Value { index, count, right }), Some(output)) =
+        (correction, case.outputs.first_mut())
+    {
+        output.correct(index, count, right)?;
+    }
+    let padding = if correction == Some(Correction::Padding) { PAGE } else { 0 };
+    let must_be_refused = correction == Some(Correction::Refusal);
+    match launch_and_check(module, &case, padding) {
+        Ok(()) if case.expects_failure || must_be_refused => Err("it passes, and must not".into()),
+        Err(error) if case.expects_failure || (must_be_refused && error.contains("allows at most")) => Ok(()),
+        result => result,
     }
 }
 
@@ -29,7 +38,7 @@ enum Value {
     Null,
 }
 
-fn launch_and_check(module: &mut Module, case: &Case) -> Result<(), String> {
+fn launch_and_check(module: &mut Module, case: &Case, padding: usize) -> Result<(), String> {
     let kernel = module.kernel(Some(&case.kernel)).map_err(|error| error.to_string())?;
     let mut values = values(kernel, case)?;
     let sizes = |all: [u64; 3]| all[..case.dimensions].iter().map(|&size| size as u32).collect::<Vec<_>>();
@@ -41,14 +50,17 @@ fn launch_and_check(module: &mut Module, case: &Case) -> Result<(), String> {
         .global_offset(&case.global_offset[..case.dimensions])
         .args(values.iter_mut().map(|value| match value {
             Value::Bytes(bytes) => Argument::bytes(&bytes[..]),
-            Value::Buffer(bytes) => Argument::buffer(bytes),
+            Value::Buffer(bytes) => {
+                bytes.resize(bytes.len() + padding, UNWRITTEN);
+                Argument::buffer(bytes)
+            }
             Value::Local(size) => Argument::local(*size),
             Value::Null => Argument::pointer(0),
         }));
     module.run(launch, RunOptions::new().threads(1)).map_err(|error| error.to_string())?;
     case.outputs.iter().filter(|output| output.bytes.is_some()).try_for_each(|output| {
         match values.get(output.index) {
-            Some(Value::Buffer(bytes)) => output.check(bytes),
+            Some(Value::Buffer(bytes)) => output.check(&bytes[..bytes.len() - padding]),
             _ => Err(format!("argument {} is not a buffer", output.index)),
         }
     })

@@ -1,6 +1,7 @@
 //! Runs the OpenCL program tests of the distribution's `piglit` package.
 
 mod argument;
+mod errata;
 mod known;
 mod launch;
 mod number;
@@ -86,8 +87,10 @@ impl Runner<'_> {
         }
         let mut module = built.and_then(|bytes| launch::load(self.compiler, &bytes));
         for case in &program.cases {
-            let result =
-                module.as_mut().map_err(|error| error.clone()).and_then(|module| launch::run(module, case));
+            let correction = errata::correction(&program.path, &case.name);
+            let module = module.as_mut().map_err(|error| error.clone());
+            let result = module.and_then(|module| launch::run(module, case, correction));
+            report.corrected += usize::from(result.is_ok() && correction.is_some());
             report.add_case(self.miss(program, Some(&case.name)), result);
         }
         report
@@ -95,7 +98,7 @@ impl Runner<'_> {
 
     fn miss(&self, program: &Program, case: Option<&str>) -> impl FnOnce(String) -> Miss {
         move |symptom| Miss {
-            cause: known::cause(&program.path, self.target.processor().name(), &symptom),
+            cause: known::cause(&program.path, case.unwrap_or_default(), &symptom),
             path: program.path.clone(),
             case: case.map(String::from),
             symptom,

@@ -34,6 +34,8 @@ pub struct Report {
     pub cases: usize,
     /// Those that passed.
     pub passed: usize,
+    /// Those of them that had a mistake corrected first.
+    pub corrected: usize,
     /// The cases that were left out because they use images.
     pub images: usize,
     /// Each program and case that is missing from `built` and `passed`.
@@ -67,6 +69,7 @@ impl FromIterator<Self> for Report {
             all.built += part.built;
             all.cases += part.cases;
             all.passed += part.passed;
+            all.corrected += part.corrected;
             all.images += part.images;
             all.misses.extend(part.misses);
         }
@@ -81,7 +84,7 @@ impl fmt::Display for Report {
         if self.cases > 0 {
             let share = 100.0 * self.passed as f64 / self.cases as f64;
             write!(f, "; {} of {} cases pass ({share:.2}%)", self.passed, self.cases)?;
-            write!(f, "; {} with images left out", self.images)?;
+            write!(f, ", {} of them corrected; {} with images left out", self.corrected, self.images)?;
         }
         Ok(())
     }
