@@ -79,7 +79,8 @@ impl Preambles {
     }
 
     fn recall_or_make(&mut self, invocation: &Invocation, files: &Files<'_>) -> Rc<Preamble> {
-        let command_line = invocation.for_input(EMPTY_INPUT, &["-fpch-instantiate-templates".into()]);
+        let extra = ["-fpch-instantiate-templates", "-Wno-empty-translation-unit"].map(String::from);
+        let command_line = invocation.for_input(EMPTY_INPUT, &extra);
         let key = self.paths.disk.key(Kind::Header, &command_line);
         let full_key = |paths: &[Vec<u8>]| {
             key.and(&paths.iter().map(|path| (path, files.look_at(path))).collect::<Vec<(_, Found)>>())
