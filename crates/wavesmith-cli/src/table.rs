@@ -1,17 +1,7 @@
 //! Aligned columns for people to read.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
-
-/// Text from a file, made safe for a terminal and kept to one line.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
-        return text.into();
-    }
-    let escape =
-        |letter: char| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() };
-    text.chars().map(escape).collect::<String>().into()
-}
+pub use wavesmith_job::printable;
 
 /// "1 kernel" or "2 kernels".
 pub fn counted(count: impl TryInto<u8> + std::fmt::Display + Copy, noun: &str) -> String {

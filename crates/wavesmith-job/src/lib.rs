@@ -15,4 +15,4 @@ pub use job::{
     Found, Header, Job, Language, LibraryGroup, Linkage, Lookup, Outcome, PrintfKind, Product, Source, Stage,
 };
 pub use message::{PROTOCOL, Reply, Request, Response, WORKER_SUBCOMMAND, encode_frame, read_frame};
-pub use names::{BitcodeNames, NAME_EXPRESSION, demangle, undefined_symbol};
+pub use names::{BitcodeNames, NAME_EXPRESSION, demangle, printable, undefined_symbol};

@@ -1,5 +1,6 @@
 use crate::{Diagnostic, Place};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use wavesmith_target::nearest_names;
 
 /// Part of the name of each variable by which hiprtc pairs an expression's text with what it names.
@@ -22,6 +23,16 @@ pub fn demangle(symbol: &str) -> String {
     let symbol = symbol.strip_prefix(KERNEL_BODY_PREFIX).unwrap_or(symbol);
     let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
     parsed.and_then(|parsed| parsed.demangle().ok()).unwrap_or_else(|| symbol.into())
+}
+
+/// Text from a file, made safe for a terminal and kept to one line.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let escape =
+        |letter: char| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() };
+    text.chars().map(escape).collect::<String>().into()
 }
 
 /// The error for a symbol that nothing defines, with the nearest of the `defined` ones.

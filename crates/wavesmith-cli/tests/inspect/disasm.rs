@@ -134,6 +134,7 @@ fn source_lines_agree_with_the_symbolizer() {
     );
     std::fs::remove_file(scratch.path("kernels.cl")).unwrap();
     assert_mentions(&disasm(""), &["kernels.cl:9\n"]);
+    assert!(listing(&scratch, "k.hsaco").to_string().contains(disasm("").split_once('\n').unwrap().1));
 }
 
 #[test]

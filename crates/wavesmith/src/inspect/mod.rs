@@ -22,7 +22,7 @@ mod select;
 mod verdict;
 
 pub use kernel::{Argument, Descriptor, Kernel};
-pub use listing::{Function, Instruction, Listing};
+pub use listing::{Function, Instruction, Listing, ListingText};
 pub use report::{Compression, Entry, EntryKind, Format, Group, Location, Report};
 pub use select::{Extracted, Selection};
 pub use verdict::{EntryVerdict, Gpu, GroupVerdict, Reason, ReasonKind, Verdict};

@@ -2,6 +2,9 @@
 
 mod pieces;
 mod references;
+mod text;
+
+pub use text::ListingText;
 
 use super::{Binary, Extracted, Frame, InspectError, Selection, listed};
 use crate::Compiler;
@@ -14,10 +17,12 @@ use wavesmith_job::demangle;
 use wavesmith_object::{CodeObject, Symbolizer};
 use wavesmith_target::{Processor, WaveSize};
 
-/// The code of one code object.
+/// The code of one code object. It displays as assembly.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Listing {
+    /// The name of the file that holds it.
+    pub file: String,
     /// The index of its group.
     pub group: usize,
     /// The target ID that it is filed under.
@@ -72,15 +77,16 @@ impl Compiler {
             let message = format!("it holds no machine code, only: {kinds}");
             return Err(InspectError::Disassembly { file: binary.name.clone(), message });
         }
-        Ok(code.into_iter().map(move |entry| self.list(&entry.name(binary), &entry, selection)))
+        Ok(code.into_iter().map(move |entry| self.list(binary, &entry, selection)))
     }
 
     fn list(
         &self,
-        file: &str,
+        binary: &Binary,
         entry: &Extracted<'_>,
         selection: &Selection,
     ) -> Result<Listing, InspectError> {
+        let file = &entry.name(binary);
         let damaged = |error| InspectError::damaged(file, &error);
         let refused = |message| InspectError::Disassembly { file: file.into(), message };
         let object = CodeObject::parse(&entry.bytes).map_err(damaged)?;
@@ -102,7 +108,7 @@ impl Compiler {
         };
         let functions = pieces.into_iter().zip(decoded).map(|(piece, code)| annotator.function(piece, code));
         let functions = functions.collect::<Result<_, _>>().map_err(damaged)?;
-        Ok(Listing { group: entry.group, target: entry.target.clone(), functions })
+        Ok(Listing { file: binary.name.clone(), group: entry.group, target: entry.target.clone(), functions })
     }
 
     /// The instructions of each piece.
