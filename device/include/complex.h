@@ -4,9 +4,14 @@
 
 #include "wavesmith/config.h"
 
+// C++ gets C's functions beside its own class, but not the two macros that would break ordinary names.
+#ifdef __cplusplus
+#include <complex>
+#else
 #define complex _Complex
-#define _Complex_I (__extension__ 1.0iF)
 #define I _Complex_I
+#endif
+#define _Complex_I (__extension__ 1.0iF)
 #define CMPLX(x, y) __builtin_complex((double)(x), (double)(y))
 #define CMPLXF(x, y) __builtin_complex((float)(x), (float)(y))
 #define CMPLXL(x, y) __builtin_complex((long double)(x), (long double)(y))

@@ -25,15 +25,17 @@ const CLANG_PREFIXES: &[&str] = &[
 
 /// The parts of libc++ that work without an operating system. AMD's HIP headers include the last two.
 const LIBCXX_HEADERS: &str = "\
-    algorithm array atomic bit bitset cassert cctype cfloat cinttypes climits cmath compare complex complex.h \
-    concepts cstdarg cstddef cstdint cstdio cstdlib cstring expected functional initializer_list iterator limits \
-    mdspan memory new numbers numeric optional ranges ratio source_location span string string_view tgmath.h tuple \
-    type_traits utility variant vector version iosfwd thread";
+    algorithm array atomic bit bitset cassert cctype cfloat chrono cinttypes climits cmath compare complex concepts \
+    cstdarg cstddef cstdint cstdio cstdlib cstring deque expected functional initializer_list iterator limits list \
+    map mdspan memory new numbers numeric optional queue random ranges ratio set source_location span stack string \
+    string_view tgmath.h tuple type_traits utility valarray variant vector version iosfwd thread";
 
 /// The changes that libc++ needs and that a header in `device/libcxx` cannot make.
 const LIBCXX_EDITS: &[(&str, &str)] = &[
     // AMD's HIP headers define `__local` as a macro.
     ("__local(", "__local_position("),
+    ("__local)", "__local_position)"),
+    ("__local ==", "__local_position =="),
     // There is no libc++.so to define std::placeholders::_1, and HIP's device cannot refer to a host variable.
     ("_LIBCPP_EXPORTED_FROM_ABI extern const __ph<", "constexpr __ph<"),
     // In HIP some exception classes are on both sides and their base is not, which rules out `override`.

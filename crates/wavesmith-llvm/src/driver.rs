@@ -154,8 +154,10 @@ fn command_line(job: &Job, platform: &Platform, language: Language) -> (Vec<Stri
         add("-fmath-errno");
     }
     if language == Language::Cpp {
-        // A GPU has no unwinder and no run-time library for the other two.
-        ["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"].into_iter().for_each(&mut add);
+        // Each of these would need a run-time library that a GPU lacks.
+        ["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-c++-static-destructors"]
+            .into_iter()
+            .for_each(&mut add);
     }
     // Runtimes pass one set of flags to every step.
     add("-Wno-unused-command-line-argument");

@@ -17,6 +17,7 @@
 #include "../wavesmith/hip_rounding.h"
 #include "../wavesmith/hip_sync.h"
 #include "../wavesmith/hip_warp.h"
+#include "../wavesmith/math_constants.h"
 #include "hip_vector_types.h"
 
 #include <stddef.h>

@@ -160,6 +160,22 @@ fn traits_that_hiprtc_defines_too_can_be_included() {
 }
 
 #[test]
+fn static_objects_are_constructed_in_plain_cpp() {
+    let source = "#include \"both_sides.h\"\n\
+                  struct Counted { volatile int value; Counted() { value = 21; } ~Counted() { value = 0; } } early;\n\
+                  EACH_ITEM(char, int) { static Counted late; *out = early.value + late.value; }";
+    assert_eq!(on_device::<u8, i32>(&compile(&build("gfx1100", "k.cpp", source)), &[0; 64], 1), [42; 64]);
+}
+
+#[test]
+fn hip_has_the_constants_unasked_and_cs_complex_beside_the_class() {
+    let source = "#include \"both_sides.h\"\nconstexpr double turn = 2 * M_PI, far = INFINITY;\n#include <complex.h>\n\
+                  template <int I> __device__ double size(std::complex<double> z) { return I * abs(z); }\n\
+                  EACH_ITEM(double, double) { *out = cabs(*in + 4 * _Complex_I) + size<2>({0, turn / M_PI}) + 1 / far; }";
+    assert_eq!(on_device::<f64, f64>(&compile(&build("gfx90a", "k.hip", source)), &[3.0; 64], 1)[0], 9.0);
+}
+
+#[test]
 fn programs_may_bring_their_own_versions_of_what_hip_once_lacked() {
     let source = r#"
         extern "C" __device__ int printf(const char *, ...);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <bitset>
 #include <cassert>
+#include <chrono>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -12,10 +13,12 @@
 #include <cstring>
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <new>
 #include <numeric>
 #include <optional>
+#include <random>
 #include <span>
 #include <string>
 #include <string_view>
@@ -101,6 +104,12 @@ EACH_ITEM(Input, Output) {
   std::string text(20 + small, 'a');
   text += "needle";
   RESULT(text.find("need")) RESULT(std::strchr(text.c_str(), 'n') - text.c_str())
+
+  std::map<int, int> counts;
+  for (int number : numbers)
+    counts[number % 3]++;
+  RESULT(counts.begin()->second) RESULT(std::minstd_rand(unsigned(first))())
+  RESULT(std::chrono::duration_cast<std::chrono::seconds>(std::chrono::milliseconds(first)).count())
 
   std::unique_ptr<int[]> zeros(new (std::nothrow) int[small]());
   RESULT(*new (&zeros[0]) int(first + zeros[small - 1] * 0))
