@@ -1,8 +1,10 @@
 //! The options that say what to build, which `build` and `run` share.
 
-use crate::{clang_flags, failure::Failure, messages::Format};
+use crate::{arch, clang_flags, failure::Failure, messages::Format};
 use std::{io::Read, path::PathBuf, time::Duration};
-use wavesmith::{Build, CodeObjectVersion, Compiler, Input, Language, LibraryGroup, PrintfKind, Target};
+use wavesmith::{
+    Build, CodeObjectVersion, Compiler, CompilerBuilder, Input, Language, LibraryGroup, PrintfKind, Target,
+};
 use wavesmith_job::options::{Flag, flags, takes_a_value};
 
 #[derive(clap::Args)]
@@ -11,9 +13,9 @@ pub struct BuildArgs {
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
 
-    /// The GPU, such as gfx1100, gfx90a:xnack+ or gfx11-generic
-    #[arg(long, value_name = "TARGET", value_delimiter = ',')]
-    pub arch: Vec<Target>,
+    /// The GPU, such as gfx1100, gfx90a:xnack+ or gfx11-generic; `native` is this machine's
+    #[arg(long, value_name = "TARGET", value_delimiter = ',', value_parser = arch::parse_many)]
+    arch: Vec<arch::Targets>,
 
     /// 4, 5 or 6 [default: that of the inputs, or else 5]
     #[arg(long, value_name = "N")]
@@ -53,7 +55,7 @@ pub fn parse_groups(name: &str) -> Result<Groups, String> {
     Ok(Groups(if name == "all" { LibraryGroup::ALL.into() } else { vec![name.parse()?] }))
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, String> {
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration
         .filter(|duration| !duration.is_zero())
@@ -62,10 +64,14 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 
 /// A compiler whose worker is this very executable.
 pub fn compiler(timeout: Option<Duration>) -> Compiler {
+    builder(timeout).finish()
+}
+
+pub fn builder(timeout: Option<Duration>) -> CompilerBuilder {
     // The link in /proc still works when an upgrade has replaced the file.
     let builder =
         Compiler::builder().worker(std::env::current_exe().unwrap_or_default()).worker("/proc/self/exe");
-    timeout.into_iter().fold(builder, |builder, limit| builder.timeout(limit)).finish()
+    timeout.into_iter().fold(builder, CompilerBuilder::timeout)
 }
 
 impl BuildArgs {
@@ -80,10 +86,11 @@ impl BuildArgs {
     /// The GPUs of `--arch`, or else of Clang's own flags for them.
     pub fn targets(&self) -> Result<Vec<Target>, Failure> {
         if !self.arch.is_empty() {
-            return Ok(self.arch.clone());
+            return Ok(arch::distinct(&self.arch));
         }
         let lists = self.clang_flags().filter_map(target_flag);
-        lists.flat_map(|list| list.split(',')).map(|name| name.parse().map_err(Failure::usage)).collect()
+        let named: Result<Vec<_>, _> = lists.flat_map(|list| list.split(',')).map(arch::parse_many).collect();
+        Ok(arch::distinct(&named.map_err(Failure::usage)?))
     }
 
     /// The build, with its inputs read, for the first target if there is one.

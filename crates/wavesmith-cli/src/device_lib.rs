@@ -16,7 +16,7 @@ pub struct Arguments {
     output: PathBuf,
 
     /// Define the control constants for this GPU, with exact maths [default: leave them undefined]
-    #[arg(long, value_name = "TARGET")]
+    #[arg(long, value_name = "TARGET", value_parser = crate::arch::parse_one)]
     arch: Option<Target>,
 
     /// Define them for waves of 64 lanes, on a GPU that has 32 by default

@@ -1,5 +1,7 @@
 //! The `wavesmith` executable: the command, and under a hidden subcommand the worker.
 
+mod arch;
+mod batch;
 mod build;
 mod build_args;
 mod cache;
@@ -7,10 +9,12 @@ mod clang_flags;
 mod depfile;
 mod device_lib;
 mod disasm;
+mod doctor;
 mod extract;
 mod failure;
 mod files;
 mod inspect;
+mod manual;
 mod messages;
 mod printing;
 mod run;
@@ -52,6 +56,14 @@ enum Command {
     DeviceLib(device_lib::Arguments),
     /// Show or clear the cache of results and precompiled headers
     Cache(cache::Arguments),
+    /// Build many sources, for many targets and sets of defines, on all cores
+    Batch(batch::Arguments),
+    /// Check the installation, the GPUs and the comgr that programs load
+    Doctor(doctor::Arguments),
+    /// Print a shell's script for completing commands
+    Completions(manual::CompletionsArguments),
+    /// Write the manual pages
+    Man(manual::ManArguments),
 }
 
 impl Command {
@@ -65,6 +77,10 @@ impl Command {
             Self::Run(arguments) => run::run(&arguments),
             Self::DeviceLib(arguments) => device_lib::run(&arguments),
             Self::Cache(arguments) => cache::run(&arguments),
+            Self::Batch(arguments) => batch::run(&arguments),
+            Self::Doctor(arguments) => doctor::run(&arguments),
+            Self::Completions(arguments) => manual::completions(&arguments, Cli::command()),
+            Self::Man(arguments) => manual::man(&arguments, Cli::command()),
         }
     }
 }

@@ -11,7 +11,7 @@ pub struct FileArgs {
     pub file: PathBuf,
 
     /// Only the code that this GPU would load, such as gfx1100 or gfx90a:xnack-
-    #[arg(long, value_name = "TARGET")]
+    #[arg(long, value_name = "TARGET", value_parser = crate::arch::parse_one)]
     arch: Option<Target>,
 
     /// Only the entry with exactly this ID or target

@@ -28,6 +28,8 @@ pub struct Job {
     pub device_libs: Option<OsString>,
     /// What relative paths are relative to.
     pub working_dir: OsString,
+    /// If given, the only files that are at any path: the real disk is not searched for includes.
+    pub sealed_disk: Option<Vec<Header>>,
 }
 
 /// One input of a [`Job`].

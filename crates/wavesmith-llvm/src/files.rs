@@ -4,6 +4,7 @@ use crate::{
     encoding,
     ffi::{FileKind, FileQuery, Slice},
     headers,
+    sealed::SealedDisk,
 };
 use std::{
     borrow::Cow,
@@ -58,6 +59,8 @@ enum Identity {
     Input(usize),
     Named(String),
     Inode(u64, u64),
+    /// A sealed disk has no inodes, and may hold one file under several paths.
+    Contents([u8; 32]),
     Missing,
 }
 
@@ -65,6 +68,7 @@ pub struct Files<'job> {
     job: &'job Job,
     /// The assembler's `.incbin` needs the bytes as they are.
     verbatim: bool,
+    sealed: SealedDisk,
     state: RefCell<State>,
 }
 
@@ -88,7 +92,7 @@ impl State {
 
 impl<'job> Files<'job> {
     pub fn new(job: &'job Job, verbatim: bool) -> Self {
-        Self { job, verbatim, state: RefCell::default() }
+        Self { job, verbatim, sealed: SealedDisk::default(), state: RefCell::default() }
     }
 
     /// Makes `text` the file at the returned path, in place of whatever else has that name.
@@ -247,6 +251,15 @@ impl<'job> Files<'job> {
         if let Some(known) = state.disk.get(path) {
             return known.clone();
         }
+        if let Some(files) = &self.job.sealed_disk {
+            return match self.sealed.find(files, path) {
+                Some(Some(bytes)) => {
+                    state.entry(Identity::Contents(blake3::hash(bytes).into()), || self.text(bytes, false))
+                }
+                Some(None) => state.entry(Identity::Named(format!("{}//", path.display())), || Entry::Folder),
+                None => state.entry(Identity::Missing, || Entry::Missing),
+            };
+        }
         let full = Path::new(&self.job.working_dir).join(path);
         let info = fs::metadata(&full).ok();
         // Devices and pipes count as missing: reading one may never end.
@@ -276,7 +289,7 @@ impl<'job> Files<'job> {
 }
 
 /// A name with no `.` or empty parts, and with `..` only at its start.
-fn normalize(name: &str) -> String {
+pub fn normalize(name: &str) -> String {
     let mut parts = Vec::new();
     for part in name.split('/').filter(|part| !matches!(*part, "" | ".")) {
         if part == ".." && parts.last().is_some_and(|last| *last != "..") {

@@ -18,8 +18,14 @@ mod pieces;
 mod pipeline;
 mod preamble;
 mod report;
+mod sealed;
 mod settings;
 mod stages;
 mod worker;
 
 pub use worker::serve;
+
+/// Whether the built-in device libraries know this processor. LLVM does not run.
+pub fn library_knows(processor: wavesmith_target::Processor) -> bool {
+    library::Shelf::default().supports(processor)
+}

@@ -61,6 +61,7 @@ pub struct Build {
     pub(crate) dropped_groups: Vec<LibraryGroup>,
     pub(crate) device_libs: Option<OsString>,
     pub(crate) working_dir: Option<OsString>,
+    pub(crate) sealed_disk: Option<Vec<Header>>,
 }
 
 impl Build {
@@ -116,6 +117,15 @@ impl Build {
     /// Takes `opencl.bc`, `ocml.bc` and `ockl.bc` from this folder, or this ROCm, in place of the built-in ones.
     pub fn device_libs(self, folder: impl Into<PathBuf>) -> Self {
         Self { device_libs: Some(folder.into().into()), ..self }
+    }
+
+    /// Makes these files, each with the path that an include would reach it by, all that there is of the disk.
+    ///
+    /// The build then gives the same bytes on any machine as it does beside the real files.
+    #[doc(hidden)]
+    pub fn sealed(self, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
+        let files = files.into_iter().map(|(name, bytes)| Header { name, bytes: bytes.into() });
+        Self { sealed_disk: Some(files.collect()), ..self }
     }
 
     /// Sets what relative paths in flags and includes are relative to. The default is the current directory.

@@ -57,6 +57,13 @@ impl Compiler {
         self.pool().executable().map_err(|error| BuildError::from(*error))
     }
 
+    /// A text that tells this build of the worker, with its LLVM and its libraries, from any other.
+    pub fn identity(&self) -> Result<String, BuildError> {
+        let path = self.worker_path()?;
+        let unknown = || Diagnostic::error(format!("{} is not a program with a build id", path.display()));
+        Ok(wavesmith_cache::Identity::of(&path).ok_or_else(unknown)?.to_string())
+    }
+
     /// The cache that this compiler uses. `None` if no folder was named and the user has no home of their own.
     pub fn cache(&self) -> Option<Cache> {
         self.pool().settings.cache.open()

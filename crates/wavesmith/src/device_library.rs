@@ -26,6 +26,7 @@ impl Compiler {
             dropped_groups: settings.dropped_groups.clone(),
             device_libs: settings.device_libs.clone(),
             working_dir: std::path::absolute(working_dir).unwrap_or_default().into(),
+            sealed_disk: None,
         });
         let Response::DeviceLibrary(mut outcome) = self.ask(&request).map_err(|error| *error)?.response
         else {

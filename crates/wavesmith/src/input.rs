@@ -49,6 +49,12 @@ impl Input {
         })
     }
 
+    /// Like [`Self::from_path`], for a file that the caller has read.
+    #[doc(hidden)]
+    pub fn read_from(path: String, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { on_disk: true, ..Self::new(path, bytes) }
+    }
+
     /// Says what the input is written in, whatever its name.
     #[must_use]
     pub fn language(self, language: Language) -> Self {

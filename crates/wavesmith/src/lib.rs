@@ -24,6 +24,7 @@ mod input;
 pub mod inspect;
 mod linking;
 mod names;
+pub mod native;
 mod output;
 mod plan;
 mod pool;

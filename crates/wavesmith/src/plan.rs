@@ -185,6 +185,7 @@ impl Plan<'_> {
             dropped_groups: build.dropped_groups.clone(),
             device_libs: build.device_libs.clone(),
             working_dir: self.working_dir.clone(),
+            sealed_disk: build.sealed_disk.clone(),
         };
         let outcome = self.compiler.outcome_of(job).map_err(|error| self.fail(*error))?;
         for (stage, time) in outcome.timings {

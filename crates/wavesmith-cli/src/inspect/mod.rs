@@ -14,7 +14,8 @@ pub struct Arguments {
     file: FileArgs,
 
     /// Say whether the file will load on this GPU, and exit with 1 if not
-    #[arg(long = "for", value_name = "TARGET", conflicts_with_all = ["arch", "id", "group", "kernel", "summary"])]
+    #[arg(long = "for", value_name = "TARGET", value_parser = crate::arch::parse_one)]
+    #[arg(conflicts_with_all = ["arch", "id", "group", "kernel", "summary"])]
     gpu: Option<Target>,
 
     /// With --for: the newest code object version that the runtime loads [default: 6]

@@ -1,0 +1,126 @@
+//! Multiplies a source by its targets and defines. Jobs are made one at a time, as there may be millions.
+
+use std::collections::HashSet;
+use wavesmith::{Build, Target};
+
+/// The most bytes of a file's name that spell out defines.
+const LONGEST_VARIANT: usize = 100;
+
+/// A macro and the values that it takes. `None` leaves it undefined.
+#[derive(Clone)]
+pub struct Axis {
+    pub name: String,
+    pub values: Vec<Option<String>>,
+}
+
+/// Every combination of the axes' values.
+pub type Grid = Vec<Axis>;
+
+/// One item of a manifest's "sources".
+pub struct Entry {
+    pub name: String,
+    pub paths: Vec<String>,
+    pub targets: Vec<Target>,
+    pub grids: Vec<Grid>,
+    /// Has the inputs and options, but no target or defines.
+    pub build: Build,
+    /// A hash of all that is in `build`.
+    pub digest: blake3::Hash,
+}
+
+pub struct Job<'a> {
+    pub entry: &'a Entry,
+    pub target: Target,
+    pub defines: Vec<(&'a str, &'a str)>,
+    /// Where the code object goes, below the output folder.
+    pub file: String,
+}
+
+/// A hash that is short enough to keep one of for every job.
+pub type Key = u128;
+
+pub fn key_of(bytes: &[u8]) -> Key {
+    Key::from_le_bytes(std::array::from_fn({
+        let hash = blake3::hash(bytes);
+        move |index| hash.as_bytes()[index]
+    }))
+}
+
+impl Entry {
+    /// The number of jobs if none is listed twice.
+    pub fn most_jobs(&self) -> usize {
+        self.grids.iter().map(size).fold(0, usize::saturating_add).saturating_mul(self.targets.len())
+    }
+
+    /// What the names of two entries have in common if their files' names may be the same.
+    pub fn family(&self) -> &str {
+        self.name.split('.').next().unwrap_or_default()
+    }
+
+    /// Each job once. A target's jobs come together, which keeps the workers' libraries warm.
+    pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
+        self.targets.iter().flat_map(move |&target| {
+            let mut seen = HashSet::new();
+            let sets = self.grids.iter().flat_map(|grid| (0..size(grid)).map(|index| point(grid, index)));
+            sets.map(move |defines| Job { file: self.file(target, &defines), entry: self, target, defines })
+                .filter(move |job| seen.insert(key_of(job.file.as_bytes())))
+        })
+    }
+
+    /// `gfx90a/gemm.TILE-16.T-float.hsaco`, with a hash added if the defines cannot be spelled out.
+    fn file(&self, target: Target, defines: &[(&str, &str)]) -> String {
+        let plain = |text: &str| text.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        let mut variant: String =
+            defines.iter().map(|(name, value)| format!(".{}-{}", plain(name), plain(value))).collect();
+        let is_exact = defines.iter().all(|(name, value)| is_plain(name) && is_plain(value));
+        if !is_exact || variant.len() > LONGEST_VARIANT {
+            variant.truncate(LONGEST_VARIANT);
+            let hash = blake3::hash(&serde_json::to_vec(defines).unwrap_or_default());
+            variant += &format!(".{}", &hash.to_hex()[..16]);
+        }
+        format!("{}/{}{variant}.hsaco", folder(target), self.name)
+    }
+}
+
+impl Job<'_> {
+    pub fn build(&self) -> Build {
+        let flags = self.defines.iter().map(|(name, value)| format!("-D{name}={value}"));
+        self.entry.build.clone().target(self.target).options(flags)
+    }
+
+    /// Changes when anything does that the result depends on, other than included files.
+    pub fn key(&self, compiler: &str) -> Key {
+        key_of(&[compiler.as_bytes(), self.entry.digest.as_bytes(), self.file.as_bytes()].concat())
+    }
+
+    /// For people: `gemm.cl for gfx90a with TILE=16 T=float`.
+    pub fn describe(&self) -> String {
+        let defines: String = self.defines.iter().map(|(name, value)| format!(" {name}={value}")).collect();
+        let with = if defines.is_empty() { "" } else { " with" };
+        format!("{} for {}{with}{defines}", self.entry.paths.join(" + "), self.target)
+    }
+}
+
+/// The folder of a target's files. Make cannot name a path with a colon in it.
+pub fn folder(target: Target) -> String {
+    target.to_string().replace(':', "_")
+}
+
+pub fn is_plain(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+fn size(grid: &Grid) -> usize {
+    grid.iter().map(|axis| axis.values.len()).fold(1, usize::saturating_mul)
+}
+
+/// The last axis changes fastest.
+fn point(grid: &Grid, mut index: usize) -> Vec<(&str, &str)> {
+    let mut defines = Vec::with_capacity(grid.len());
+    for Axis { name, values } in grid.iter().rev() {
+        defines.extend(values[index % values.len()].as_deref().map(|value| (&**name, value)));
+        index /= values.len();
+    }
+    defines.reverse();
+    defines
+}

@@ -1,0 +1,107 @@
+//! Carries out a batch's jobs on several threads.
+
+use super::{
+    jobs::{self, Entry, Job, Key, key_of},
+    journal::{Journal, Line, Span, write_whole},
+    progress::{Ending, Progress},
+    report::Record,
+};
+use serde_json::value::to_raw_value;
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread,
+};
+use wavesmith::{Compiler, Diagnostic, Output};
+
+pub struct Runner<'a> {
+    pub compiler: Compiler,
+    pub identity: String,
+    /// Set by a signal, or when the output cannot be written.
+    pub stop: &'a AtomicBool,
+    pub folder: &'a Path,
+    pub journal: &'a Journal,
+    pub force: bool,
+}
+
+impl Runner<'_> {
+    /// A job that fails is counted. Only a file that cannot be written is an error.
+    pub fn run(&self, entries: &[Entry], threads: usize) -> io::Result<Progress> {
+        for target in entries.iter().flat_map(|entry| &entry.targets) {
+            fs::create_dir_all(self.folder.join(jobs::folder(*target)))?;
+        }
+        let jobs = || entries.iter().flat_map(Entry::jobs);
+        let count = jobs().count();
+        let (waiting, progress) = (Mutex::new(jobs().enumerate()), Mutex::new(Progress::new(count)));
+        let next = || waiting.lock().ok().filter(|_| !self.is_stopped())?.next();
+        let work = || -> io::Result<()> {
+            while let Some((index, job)) = next() {
+                let ended = self.carry_out(&job).inspect_err(|_| self.stop.store(true, Ordering::SeqCst))?;
+                if let Some((span, ending)) = ended {
+                    progress.lock().unwrap_or_else(PoisonError::into_inner).count(index, &job, span, ending);
+                }
+            }
+            Ok(())
+        };
+        let outcome = thread::scope(|scope| {
+            let start = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+            let others: Vec<_> = (1..threads.min(count)).map_while(start).collect();
+            let own = work();
+            let join = |other: thread::ScopedJoinHandle<'_, _>| {
+                other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
+            others.into_iter().map(join).fold(own, Result::and)
+        });
+        let progress = progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+        progress.finish();
+        outcome.map(|()| progress)
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::SeqCst)
+    }
+
+    /// `None` if it was interrupted.
+    fn carry_out(&self, job: &Job<'_>) -> io::Result<Option<(Span, Ending)>> {
+        let (key, path) = (job.key(&self.identity), self.folder.join(&job.file));
+        if !self.force
+            && let Some(span) = self.journal.still_good(key, &path)
+        {
+            return Ok(Some((span, Ending::UpToDate)));
+        }
+        let output = match self.compiler.build(&job.build()) {
+            Ok(output) => output,
+            Err(_) if self.is_stopped() => return Ok(None),
+            Err(error) => return self.fail(job, key, error.diagnostics).map(Some),
+        };
+        let Output { bytes, diagnostics, dependencies, .. } = output;
+        let record = match Record::built(job, &bytes, &diagnostics) {
+            Ok(record) => to_raw_value(&record)?,
+            Err(error) => return self.fail(job, key, vec![Diagnostic::error(error.to_string())]).map(Some),
+        };
+        write_whole(&path, |out| out.write_all(&bytes))?;
+        // A name that JSON cannot hold is spoiled, and then has no hash, so its job is never taken as done.
+        let paths = dependencies.iter().map(|path| PathBuf::from(&*path.to_string_lossy()));
+        let inputs = paths.map(|path| (path.clone(), self.journal.hash(&path))).collect();
+        let span = self.journal.add(&Line { key, output: Some(key_of(&bytes)), inputs, record })?;
+        Ok(Some((span, Ending::Built(diagnostics))))
+    }
+
+    fn fail(&self, job: &Job<'_>, key: Key, diagnostics: Vec<Diagnostic>) -> io::Result<(Span, Ending)> {
+        // What an earlier run built must not be taken for this job's result.
+        remove(&self.folder.join(&job.file))?;
+        let record = to_raw_value(&Record::failed(job, &diagnostics))?;
+        let span = self.journal.add(&Line { key, output: None, inputs: Vec::new(), record })?;
+        Ok((span, Ending::Failed(diagnostics)))
+    }
+}
+
+/// Removes a file if it is there.
+pub fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,57 @@
+//! `wavesmith completions` and `wavesmith man`, both made from the definition of the command line.
+
+use crate::{failure::Failure, files};
+use clap::{Arg, Command, builder::PossibleValuesParser};
+use clap_complete::Shell;
+use std::{fs, path::PathBuf};
+use wavesmith::Processor;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+To install them for yourself:
+  wavesmith completions bash > ~/.local/share/bash-completion/completions/wavesmith
+  wavesmith completions fish > ~/.config/fish/completions/wavesmith.fish
+  wavesmith completions zsh > A_FOLDER_IN_FPATH/_wavesmith")]
+pub struct CompletionsArguments {
+    /// The shell to write for
+    shell: Shell,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "To read the main page at once: wavesmith man | man -l -")]
+pub struct ManArguments {
+    /// Write a page for every command into this folder [default: the main page, to standard output]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+}
+
+pub fn completions(arguments: &CompletionsArguments, command: Command) -> Result<(), Failure> {
+    let mut command = command.mut_subcommands(|subcommand| subcommand.mut_args(with_suggestions));
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut command, "wavesmith", &mut script);
+    files::write("-".as_ref(), &script)
+}
+
+/// Lists the usual values of the options that parse their own.
+fn with_suggestions(argument: Arg) -> Arg {
+    let values: Vec<&str> = match argument.get_long() {
+        Some("arch" | "for") => Processor::all().map(Processor::name).chain(["native"]).collect(),
+        Some("emit") => vec!["exe", "obj", "asm", "llvm-ir", "bitcode", "preprocessed"],
+        Some("printf") => vec!["hostcall", "buffered"],
+        Some("code-object-version" | "max-code-object-version") => vec!["4", "5", "6"],
+        _ => return argument,
+    };
+    argument.value_parser(PossibleValuesParser::new(values))
+}
+
+pub fn man(arguments: &ManArguments, command: Command) -> Result<(), Failure> {
+    let command = command.disable_help_subcommand(true);
+    let Some(folder) = &arguments.output else {
+        let mut page = Vec::new();
+        clap_mangen::Man::new(command).render(&mut page).map_err(Failure::input)?;
+        return files::write("-".as_ref(), &page);
+    };
+    fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(command, folder))
+        .map_err(|error| Failure::input(format!("cannot write to {}: {error}", folder.display())))
+}

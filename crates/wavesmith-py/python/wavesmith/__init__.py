@@ -1,0 +1,52 @@
+"""Build, inspect and run AMD GPU kernels, with no ROCm and no GPU.
+
+>>> import numpy, wavesmith
+>>> code = wavesmith.build("kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }", arch="gfx1100")
+>>> x = numpy.arange(4, dtype=numpy.int32)
+>>> run = code.kernel("twice").launch(x, grid=1, block=4)
+>>> x.tolist()
+[0, 2, 4, 6]
+"""
+
+from ._code_object import Argument, CodeObject, Kernel, Occupancy, load, load_all
+from ._errors import (
+    BuildError,
+    Diagnostic,
+    Error,
+    KernelFault,
+    LaunchError,
+    LoadError,
+    VersionMismatchError,
+)
+from ._job import Job, build
+from ._many import Result, build_many
+from ._native import VERSION
+from ._run import Local, Run
+
+__version__: str = VERSION
+
+__all__ = [
+    "Argument",
+    "BuildError",
+    "CodeObject",
+    "Diagnostic",
+    "Error",
+    "Job",
+    "Kernel",
+    "KernelFault",
+    "LaunchError",
+    "LoadError",
+    "Local",
+    "Occupancy",
+    "Result",
+    "Run",
+    "VersionMismatchError",
+    "build",
+    "build_many",
+    "load",
+    "load_all",
+]
+
+# Tracebacks and pickles then name the public place.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

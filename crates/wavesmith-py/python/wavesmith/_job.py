@@ -1,0 +1,155 @@
+"""What to build, and building it here."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Optional, Union
+
+from . import _native
+from ._code_object import CodeObject
+from ._compiler import compiler
+from ._errors import BuildError, parse_diagnostics
+
+Text = Union[str, bytes]
+Files = Sequence[tuple[str, Text]]
+Outcome = tuple[Optional[bytes], str]
+"""A code object unless the build failed, and the diagnostics as JSON."""
+
+_ENDINGS = {"opencl": "cl", "c++": "cpp", "ir": "ll", "llvm-ir": "ll", "asm": "s", "assembler": "s"}
+_FILE_NAME = re.compile(r"[\w ./~+-]+\.(cl|hip|cu|c|cc|cpp|ll|bc|s|S)")
+
+
+@dataclass(frozen=True)
+class Job:
+    """One build, for `build_many`. The fields are the parameters of `build`."""
+
+    source: str | bytes | os.PathLike[str] = field(repr=False)
+    arch: str = "gfx1100"
+    language: str | None = None
+    options: str | Sequence[str] = ()
+    headers: Mapping[str, str | bytes] | None = field(default=None, repr=False)
+    defines: Mapping[str, object] | None = None
+    name: str | None = None
+
+
+class Request(NamedTuple):
+    """A job in plain values, with its source read."""
+
+    name: str
+    source: Text
+    is_path: bool
+    arch: str
+    language: str | None
+    options: Sequence[str]
+    headers: Files
+    disk: Files | None
+    """If given, all the files that the build sees in place of the disk."""
+
+    def encoded(self) -> _native._Request:
+        def encode(text: Text) -> bytes:
+            return text.encode(errors="surrogateescape") if isinstance(text, str) else text
+
+        headers = [(name, encode(text)) for name, text in self.headers]
+        disk = None if self.disk is None else [(path, encode(text)) for path, text in self.disk]
+        return self.name, encode(self.source), self.is_path, self.arch, self.language, self.options, headers, disk
+
+
+class Reader:
+    """Makes requests of jobs, and reads each file once."""
+
+    def __init__(self) -> None:
+        self._contents: dict[str, bytes] = {}
+        self._targets: dict[str, str] = {}
+
+    def read(self, path: str) -> bytes:
+        if path not in self._contents:
+            with open(path, "rb") as file:
+                self._contents[path] = file.read()
+        return self._contents[path]
+
+    def request(self, job: Job) -> Request:
+        if not isinstance(job, Job):
+            raise TypeError(f"expected a wavesmith.Job, not {type(job).__name__}")
+        if not isinstance(job.arch, str):
+            raise TypeError("arch is the name of one GPU; for several, give build_many a job for each")
+        if job.arch not in self._targets:
+            self._targets[job.arch] = _native.resolve_target(job.arch)
+        language = job.language
+        if isinstance(job.source, os.PathLike):
+            if job.name is not None:
+                raise ValueError("name= is for a source that is given as text; a file goes by its path")
+            name = os.fspath(job.source)
+            source: Text = self.read(name)
+        else:
+            source = _text("source", job.source)
+            if isinstance(source, str) and len(source) < 256 and _FILE_NAME.fullmatch(source):
+                raise ValueError(f"a str is the source itself; to build a file, pass pathlib.Path({source!r})")
+            if language is None and "." not in (job.name or "") and not _is_binary(source):
+                language = "opencl"
+            name = job.name or f"kernel.{_ENDINGS.get(language or 'bc', language or 'bc')}"
+        headers = [(name, _text(f"the header {name}", text)) for name, text in (job.headers or {}).items()]
+        is_path = isinstance(job.source, os.PathLike)
+        return Request(name, source, is_path, self._targets[job.arch], language, _flags(job), headers, None)
+
+
+def _text(what: str, value: object) -> Text:
+    if isinstance(value, (str, bytes)):
+        return value
+    if isinstance(value, (bytearray, memoryview)):
+        return bytes(value)
+    raise TypeError(f"{what} must be str or bytes, not {type(value).__name__}")
+
+
+def _is_binary(source: Text) -> bool:
+    return source[:4] in (b"BC\xc0\xde", b"\x7fELF")
+
+
+def _flags(job: Job) -> list[str]:
+    flags = shlex.split(job.options) if isinstance(job.options, str) else list(map(os.fspath, job.options))
+    for name, value in (job.defines or {}).items():
+        if value is not None:
+            # NumPy's truth values are no `bool`, but are spelled like one.
+            is_truth = not isinstance(value, str) and str(value) in ("True", "False")
+            flags.append(f"-D{name}={int(bool(value)) if is_truth else value}")
+    return flags
+
+
+def finish(name: str, outcome: Outcome) -> CodeObject | BuildError:
+    data, diagnostics = outcome[0], parse_diagnostics(outcome[1])
+    return BuildError(diagnostics) if data is None else CodeObject(data, name, diagnostics)
+
+
+def build(
+    source: str | bytes | os.PathLike[str],
+    arch: str = "gfx1100",
+    language: str | None = None,
+    options: str | Sequence[str] = (),
+    headers: Mapping[str, str | bytes] | None = None,
+    defines: Mapping[str, object] | None = None,
+    name: str | None = None,
+) -> CodeObject:
+    """Compiles and links one source into a code object.
+
+    Args:
+        source: The text, or a `pathlib.Path` to read it from.
+        arch: The GPU, such as "gfx90a:xnack+" or "gfx11-generic". "native" is this machine's.
+        language: "opencl", "hip", "c", "c++", "llvm-ir" or "asm". The default follows the ending of the path or
+            of `name`, and is otherwise OpenCL C.
+        options: Clang's flags, as words or as one line. The default is -O3.
+        headers: The text of files that `#include` finds by name.
+        defines: Macros. True and False stand for 1 and 0, and None leaves a macro undefined.
+        name: What diagnostics call a source that is given as text.
+
+    Raises:
+        BuildError: The build failed. It holds the diagnostics.
+        ValueError: The GPU or the language is unknown.
+    """
+    request = Reader().request(Job(source, arch, language, options, headers, defines, name))
+    built = finish(request.name, compiler.build(request.encoded(), None))
+    if isinstance(built, BuildError):
+        raise built
+    return built

@@ -1,0 +1,51 @@
+"""What runs on the other machines.
+
+Every version of Wavesmith must keep `keep` and `build_chunk` under these names, and check the identity before it
+looks at anything else. That is how a mismatch comes to be explained.
+"""
+
+from __future__ import annotations
+
+import pickle
+import socket
+import time
+from typing import Any
+
+from . import _native
+from ._compiler import compiler
+from ._errors import VersionMismatchError, translated
+from ._job import Outcome, Request, Text
+
+
+def identity() -> str:
+    with translated():
+        return f"{_native.VERSION} (build {compiler.identity()})"
+
+
+def keep(wrapped: bytes) -> Text:
+    """Gives a shared input a place in the cluster. It is wrapped, as Dask may take a bare string for a key."""
+    text: Text = pickle.loads(wrapped)
+    return text
+
+
+def build_chunk(wanted: str, chunk: bytes, *shared: Text) -> tuple[list[Outcome], float]:
+    """Builds pickled requests, in which a number stands for one of `shared`. Also gives the seconds that took."""
+    if identity() != wanted:
+        raise VersionMismatchError(
+            f"{socket.gethostname()} has Wavesmith {identity()}, but the jobs come from {wanted};"
+            " install the same wheel on every machine"
+        )
+
+    def restore(text: Any) -> Any:
+        return shared[text] if isinstance(text, int) else text
+
+    started, never = time.perf_counter(), _native.Cancel()
+    outcomes = []
+    for request in pickle.loads(chunk):
+        whole: Request = request._replace(
+            source=restore(request.source),
+            headers=[(name, restore(text)) for name, text in request.headers],
+            disk=[(path, restore(text)) for path, text in request.disk],
+        )
+        outcomes.append(compiler.build(whole.encoded(), never))
+    return outcomes, time.perf_counter() - started

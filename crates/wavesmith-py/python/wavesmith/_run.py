@@ -1,0 +1,34 @@
+"""The plain values of a launch, which need no NumPy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Local:
+    """So many bytes of LDS, as the argument for an OpenCL `local` pointer."""
+
+    size: int
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.size < 2**32:
+            raise ValueError(f"{self.size} is no size of local memory")
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a launch did."""
+
+    stdout: str
+    """What the kernel's printf calls wrote."""
+    stderr: str
+    """The messages of failed assertions."""
+    instructions: int
+    """The instructions executed, each counted once for a wave."""
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def _from_fields(cls, fields: dict[str, Any]) -> Run:
+        return cls(fields["stdout"], fields["stderr"], fields["instructions"], tuple(fields["warnings"]))

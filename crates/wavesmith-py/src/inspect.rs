@@ -1,0 +1,80 @@
+//! Reading code objects, and the files that hold them.
+
+use crate::{Failure, compiler::parse_target, to_json};
+use pyo3::{
+    IntoPyObjectExt,
+    prelude::*,
+    pybacked::PyBackedBytes,
+    types::{PyDict, PyList},
+};
+use std::fmt::Display;
+use wavesmith::inspect::{Binary, InspectError, Selection};
+use wavesmith_object::{CodeObject, Value};
+
+pub fn failure(error: impl Display) -> PyErr {
+    Failure::new_err(("load", error.to_string()))
+}
+
+/// The selected code objects of a file. With `only_one`, a choice between several is an error.
+#[pyfunction]
+#[pyo3(signature = (name, data, target, kernel, only_one))]
+pub fn extract(
+    py: Python<'_>,
+    name: String,
+    data: PyBackedBytes,
+    target: Option<&str>,
+    kernel: Option<String>,
+    only_one: bool,
+) -> PyResult<Vec<Vec<u8>>> {
+    let selection = Selection::all().target(target.map(parse_target).transpose()?);
+    let selection = kernel.into_iter().fold(selection, Selection::kernel);
+    let binary = Binary::from_bytes(name, data);
+    let found = py.detach(|| match only_one {
+        true => binary.extract_one(&selection).map(|entry| vec![entry]),
+        false => binary.extract(&selection),
+    });
+    let found = found.map_err(|error| match error {
+        InspectError::Ambiguous { .. } => failure(format!("{error}; pass arch= or kernel=, or use load_all")),
+        _ => failure(error),
+    })?;
+    let (code, other): (Vec<_>, Vec<_>) = found.into_iter().partition(|entry| entry.kind.is_code_object());
+    match other.first().filter(|_| code.is_empty()) {
+        Some(entry) => Err(failure(format!("{}: holds {}, not a code object", binary.name(), entry.kind))),
+        None => Ok(code.into_iter().map(|entry| entry.bytes.into_owned()).collect()),
+    }
+}
+
+/// A code object's entry in `inspect --json`.
+#[pyfunction]
+pub fn report(py: Python<'_>, name: String, code: PyBackedBytes) -> PyResult<String> {
+    let binary = Binary::from_bytes(name, code);
+    py.detach(|| binary.report(&Selection::all()).map(|report| to_json(&report.entries().next())))
+        .map_err(failure)
+}
+
+#[pyfunction]
+pub fn metadata<'py>(py: Python<'py>, name: &str, code: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+    let tree = CodeObject::parse(code).and_then(|object| object.metadata_tree());
+    let tree = tree.map_err(|error| failure(format!("{name}: {error}")))?;
+    to_python(py, &tree.unwrap_or(Value::Map(Vec::new())))
+}
+
+fn to_python<'py>(py: Python<'py>, value: &Value<'_>) -> PyResult<Bound<'py, PyAny>> {
+    match value {
+        Value::Nil => py.None().into_bound_py_any(py),
+        Value::Bool(truth) => truth.into_bound_py_any(py),
+        Value::Unsigned(number) => number.into_bound_py_any(py),
+        Value::Negative(number) => number.into_bound_py_any(py),
+        Value::Float(number) => number.into_bound_py_any(py),
+        Value::Text(text) => String::from_utf8_lossy(text).into_bound_py_any(py),
+        Value::List(items) => {
+            let items = items.iter().map(|item| to_python(py, item)).collect::<PyResult<Vec<_>>>()?;
+            PyList::new(py, items)?.into_bound_py_any(py)
+        }
+        Value::Map(entries) => {
+            let dict = PyDict::new(py);
+            entries.iter().try_for_each(|(key, value)| dict.set_item(&**key, to_python(py, value)?))?;
+            dict.into_bound_py_any(py)
+        }
+    }
+}

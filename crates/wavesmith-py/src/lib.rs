@@ -1,0 +1,32 @@
+//! `wavesmith._native`: the Rust API in plain values. The classes that users see are in `python/wavesmith`.
+
+mod compiler;
+mod emulator;
+mod inspect;
+mod waiting;
+
+use pyo3::{create_exception, exceptions::PyException, prelude::*};
+
+create_exception!(
+    wavesmith._native,
+    Failure,
+    PyException,
+    "Its arguments are a kind, and details of that kind."
+);
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("Failure", module.py().get_type::<Failure>())?;
+    module.add_class::<compiler::Compiler>()?;
+    module.add_class::<emulator::Module>()?;
+    module.add_class::<waiting::Cancel>()?;
+    module.add_function(wrap_pyfunction!(compiler::resolve_target, module)?)?;
+    module.add_function(wrap_pyfunction!(inspect::extract, module)?)?;
+    module.add_function(wrap_pyfunction!(inspect::metadata, module)?)?;
+    module.add_function(wrap_pyfunction!(inspect::report, module)?)
+}
