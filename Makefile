@@ -8,7 +8,7 @@ PROFILE ?= release
 OUT := target/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 WAVESMITH := $(OUT)/wavesmith
 
-.PHONY: demo setup release dist test lint bench
+.PHONY: demo setup release dist deb wheel test lint bench
 
 demo: release
 	$(WAVESMITH) build examples/axpy.cl --arch gfx1031 -o target/axpy.hsaco --timings
@@ -23,6 +23,16 @@ release: setup
 DIST ?= target/dist
 dist: release
 	scripts/dist $(OUT) "$(DIST)"
+
+DEBS ?= target/debian
+deb: dist
+	@scripts/setup deb
+	scripts/make-deb $(PROFILE) "$(DIST)" "$(DEBS)"
+
+WHEELS ?= target/wheels
+wheel: release
+	@scripts/setup wheel
+	scripts/make-wheel $(PROFILE) $(OUT) "$(WHEELS)"
 
 test: lint
 	$(CARGO) build --locked --workspace
