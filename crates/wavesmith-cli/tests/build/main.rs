@@ -1,0 +1,17 @@
+//! Building: from source to a code object, through the Rust API and the command.
+#![allow(clippy::panic, clippy::unwrap_used, unsafe_code)]
+
+mod cache;
+mod cases;
+mod command;
+mod diagnostics;
+mod hidden_arguments;
+mod inputs;
+mod isolation;
+mod library;
+mod pieces;
+mod precompiled;
+mod printf;
+mod reproducible;
+mod support;
+mod targets;

@@ -1,0 +1,154 @@
+//! Forced headers are precompiled unasked, which must not show.
+
+use crate::support::*;
+use wavesmith::{Build, Compiler};
+use wavesmith_testkit::{Scratch, compiler};
+
+const KERNEL: &str = "extern \"C\" __global__ void k(int *p) { *p = value() + OWN; }";
+
+fn forcing(header: &str, flags: &str) -> Build {
+    build("k.hip", KERNEL).header("forced.h", header).flags("-include forced.h").flags(flags)
+}
+
+fn value_of(compiler: &Compiler, build: &Build) -> i32 {
+    run(&compiler.build(build).unwrap().bytes, [0])[0]
+}
+
+fn headers_on_disk(compiler: &Compiler) -> u64 {
+    compiler
+        .cache()
+        .unwrap()
+        .usage()
+        .unwrap()
+        .iter()
+        .find(|usage| usage.kind == "precompiled headers")
+        .unwrap()
+        .entries
+}
+
+#[test]
+fn only_a_macro_that_the_header_mentions_rebuilds_it() {
+    let scratch = Scratch::new();
+    let header = "#ifndef BASE\n#define BASE 0\n#endif\n__device__ int value() { return BASE; } // OWN is not code here";
+    // Each has a new worker, so what is not rebuilt comes from the disk.
+    let built = |flags| {
+        let compiler = own_compiler().cache_dir(scratch.path("")).finish();
+        (value_of(&compiler, &forcing(header, flags)), headers_on_disk(&compiler))
+    };
+    let (value, first) = built("-DOWN=1");
+    assert!(value == 1 && first > 0);
+    assert_eq!(built("-DOWN=2 -DOTHER"), (2, first));
+    let (value, second) = built("-DOWN=2 -DBASE=10");
+    assert!(value == 12 && second > first);
+    assert_eq!(built("-DBASE=10 -DOWN=3"), (13, second));
+    assert_eq!(built("-DBASE=20 -DOWN=3").0, 23);
+    assert_eq!(built("-DBASE=20 -UBASE -DOWN=3").0, 3);
+}
+
+#[test]
+fn a_macro_is_found_however_the_header_reaches_it() {
+    let headers = [
+        ("#define JOIN(a, b) a##b\n__device__ int value() { return JOIN(PAS, TED); }", "-DPASTED="),
+        ("#ifdef OUTER\n__device__ int value() { return INNER; }\n#endif", "-DOUTER -DINNER="),
+        ("__device__ int value() { return FIRST; }", "-DFIRST=SECOND -DSECOND="),
+        ("#ifndef NEEDED\n#error no\n#endif\n__device__ int value() { return NEEDED(); }", "-DNEEDED()="),
+        ("#define LATER LAZY\n#define value() LATER", "-DLAZY="),
+    ];
+    for (header, flags) in headers {
+        for value in [5, 6] {
+            assert_eq!(
+                value_of(compiler(), &forcing(header, &format!("-DOWN=0 {flags}{value}"))),
+                value,
+                "{header}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_built_in_header_sees_ndebug() {
+    let needs_hostcall = |flags| {
+        kernel(
+            &build("k.hip", "extern \"C\" __global__ void k(int *p) { assert(*p); }").flags(flags).bytes(),
+            "k",
+        )
+        .needs_hostcall
+    };
+    assert_eq!(["", "-DNDEBUG", ""].map(needs_hostcall), [true, false, true]);
+}
+
+#[test]
+fn a_change_in_what_the_header_reads_is_seen() {
+    let scratch = Scratch::new();
+    let build = forcing("#include <inner.h>", "-DOWN=0 -Ifirst -Isecond").working_dir(scratch.path(""));
+    let defining = |value| format!("__device__ int value() {{ return {value}; }}");
+    for (name, value) in [("second/inner.h", 1), ("second/inner.h", 2), ("first/inner.h", 3)] {
+        scratch.write(name, defining(value));
+        let output = compiler().build(&build).unwrap();
+        assert_eq!((run(&output.bytes, [0]), output.dependencies), ([value], vec![name.into()]));
+    }
+    assert_eq!(value_of(compiler(), &build.header("inner.h", defining(4))), 4);
+}
+
+#[test]
+fn a_users_own_hip_header_takes_the_place_of_ours() {
+    let scratch = Scratch::new();
+    let build = build(
+        "k.hip",
+        "extern \"C\" __attribute__((global)) void k(int *p) {\n#ifdef THEIRS\n*p = 1;\n#endif\n}",
+    )
+    .flags("-Irocm")
+    .working_dir(scratch.path(""));
+    assert_eq!(value_of(compiler(), &build), 0);
+    scratch.write("rocm/hip/hip_runtime.h", "#define THEIRS");
+    assert_eq!(value_of(compiler(), &build), 1);
+}
+
+#[test]
+fn the_headers_diagnostics_are_given_every_time() {
+    let warns = forcing("#warning careful\n__device__ int value() { return 1; }", "-DOWN=0");
+    let fails = forcing("\n__device__ int value() { return missing; }", "-DOWN=0");
+    // An error only if the function is emitted for the GPU.
+    let doubtful =
+        "int on_host();\ninline __host__ __device__ int both() { return on_host(); }\n#define value()";
+    for _ in 0..2 {
+        assert_mentions(
+            &compiler().build(&warns).unwrap().diagnostics[0].to_string(),
+            &["forced.h:1:2", "careful"],
+        );
+        assert_mentions(&fails.error(), &["forced.h:2:33", "missing"]);
+        assert_eq!(value_of(compiler(), &forcing(doubtful, "-DOWN=4")), 4);
+        assert_mentions(
+            &forcing(doubtful, "-DOWN=both()").error(),
+            &["forced.h:2:", "__host__ function 'on_host'"],
+        );
+    }
+}
+
+#[test]
+fn what_the_preprocessor_counts_carries_on() {
+    let header = "#pragma once\n__device__ int value() { return __COUNTER__ + 100 * sizeof(__BASE_FILE__); }";
+    let source =
+        "#include \"forced.h\"\nextern \"C\" __global__ void k(int *p) { *p = value() + 10 * __COUNTER__; }";
+    for header in [header, &header.replace("sizeof(__BASE_FILE__)", "6")] {
+        assert_eq!(
+            value_of(
+                compiler(),
+                &build("k.hip", source).header("forced.h", header).flags("-include forced.h")
+            ),
+            610
+        );
+    }
+}
+
+#[test]
+fn debug_information_names_the_header_as_the_user_did() {
+    let scratch = Scratch::new();
+    scratch.write("inc/forced.h", "__device__ __noinline__ int value() { return 1; }");
+    let code = build("k.hip", KERNEL)
+        .flags("-g -DOWN=0 -include inc/forced.h")
+        .working_dir(scratch.path(""))
+        .bytes();
+    let lines = shown_by("llvm-dwarfdump-22", &code);
+    assert!(lines.contains("inc/forced.h\")") && !lines.contains("<cwd>"), "{lines}");
+}
