@@ -43,6 +43,7 @@ impl Store {
     pub fn put(&self, key: Key, value: &impl Serialize) {
         if let Ok(contents) = postcard::to_stdvec(value)
             && contents.len() as u64 <= self.limit / 2
+            && may_write(blake3::OUT_LEN + contents.len())
             && let Ok(mode) = self.write(key, &contents)
         {
             let _ = self.count((blake3::OUT_LEN + contents.len()) as u64, mode);
@@ -95,6 +96,13 @@ impl Store {
         let name = key.hash.to_hex();
         self.folder.join(format!("{}/{}/{name}", key.kind.folder(), &name[..2]))
     }
+}
+
+/// Passing the process's limit on file sizes would end it with a signal.
+pub(crate) fn may_write(size: usize) -> bool {
+    rustix::process::getrlimit(rustix::process::Resource::Fsize)
+        .current
+        .is_none_or(|limit| size as u64 <= limit)
 }
 
 /// The key is part of it, so that an entry under the wrong name is a miss too.

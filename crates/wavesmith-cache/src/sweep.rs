@@ -1,6 +1,9 @@
 //! Keeps the folder within its limit.
 
-use crate::{Kind, Store, store::PARTIAL};
+use crate::{
+    Kind, Store,
+    store::{PARTIAL, may_write},
+};
 use std::{
     fs,
     io::{self, Write},
@@ -51,9 +54,12 @@ impl Store {
     /// Notes that `size` bytes were stored, and makes room if that passes the limit.
     pub(crate) fn count(&self, size: u64, mode: u32) -> io::Result<()> {
         let mut tally = self.append_to(TALLY, mode)?;
-        tally.write_all(&vec![0; size.div_ceil(BLOCK) as usize])?;
-        if tally.metadata()?.len() * BLOCK <= self.limit {
+        let blocks = size.div_ceil(BLOCK);
+        let total = tally.metadata()?.len() + blocks;
+        if !may_write(total as usize) {
             return Ok(());
+        } else if total * BLOCK <= self.limit {
+            return tally.write_all(&vec![0; blocks as usize]);
         }
         // Emptied first, so that other writers do not sweep too, and what they add meanwhile still counts.
         tally.set_len(0)?;

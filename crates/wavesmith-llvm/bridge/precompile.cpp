@@ -22,18 +22,6 @@ struct PrecompileSinks {
   Sink out;
 };
 
-class InputNameWatcher final : public PPCallbacks {
-public:
-  explicit InputNameWatcher(bool &seen) : seen(seen) {}
-
-  void MacroExpands(const Token &name, const MacroDefinition &, SourceRange, const MacroArgs *) override {
-    seen |= name.getIdentifierInfo()->isStr("__BASE_FILE__");
-  }
-
-private:
-  bool &seen;
-};
-
 class Generator final : public PCHGenerator {
 public:
   Generator(CompilerInstance &compiler, std::shared_ptr<PCHBuffer> buffer, Sink doubtfulFunction)
@@ -75,7 +63,6 @@ private:
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<InputNameWatcher>(namesInput));
     return withAdjustments(compiler, std::make_unique<Generator>(compiler, buffer, sinks.doubtfulFunction));
   }
 
@@ -83,13 +70,13 @@ private:
     Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
     for (const auto &entry : preprocessor.getIdentifierTable())
       sinks.identifier(slice(entry.getKey()));
-    if (buffer->IsComplete && !namesInput && !preprocessor.SawDateOrTime())
+    // Clang restores __COUNTER__ only from a header that it has validated itself.
+    if (buffer->IsComplete && !preprocessor.SawDateOrTime() && preprocessor.getCounterValue() == 0)
       sinks.out(Slice{buffer->Data.data(), buffer->Data.size()});
   }
 
   const PrecompileSinks &sinks;
   std::shared_ptr<PCHBuffer> buffer = std::make_shared<PCHBuffer>();
-  bool namesInput = false;
 };
 
 } // namespace

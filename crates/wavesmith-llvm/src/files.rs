@@ -78,9 +78,16 @@ struct State {
     input: Option<(String, usize)>,
     /// Nothing leaves before the job ends, since Clang keeps pointers into the contents.
     entries: HashMap<Identity, (u64, Rc<Entry>)>,
-    disk: HashMap<PathBuf, (u64, Rc<Entry>)>,
+    disk: HashMap<PathBuf, OnDisk>,
     lookups: Vec<Lookup>,
     saw_clock: bool,
+}
+
+/// A path is read once in a job.
+struct OnDisk {
+    entry: (u64, Rc<Entry>),
+    found: Found,
+    is_in_lookups: bool,
 }
 
 impl State {
@@ -186,7 +193,7 @@ impl<'job> Files<'job> {
     pub fn rewind(&self, mark: usize) {
         let state = &mut *self.state.borrow_mut();
         for lookup in state.lookups.drain(mark..) {
-            state.disk.remove(Path::new(&lookup.path));
+            state.disk.entry(lookup.path.into()).and_modify(|known| known.is_in_lookups = false);
         }
     }
 
@@ -248,9 +255,6 @@ impl<'job> Files<'job> {
     }
 
     fn find_on_disk(&self, state: &mut State, path: &Path) -> (u64, Rc<Entry>) {
-        if let Some(known) = state.disk.get(path) {
-            return known.clone();
-        }
         if let Some(files) = &self.job.sealed_disk {
             return match self.sealed.find(files, path) {
                 Some(Some(bytes)) => {
@@ -260,6 +264,14 @@ impl<'job> Files<'job> {
                 None => state.entry(Identity::Missing, || Entry::Missing),
             };
         }
+        let mut known = state.disk.remove(path).unwrap_or_else(|| self.read(state, path));
+        if !std::mem::replace(&mut known.is_in_lookups, true) {
+            state.lookups.push(Lookup { path: path.into(), found: known.found });
+        }
+        state.disk.entry(path.into()).or_insert(known).entry.clone()
+    }
+
+    fn read(&self, state: &mut State, path: &Path) -> OnDisk {
         let full = Path::new(&self.job.working_dir).join(path);
         let info = fs::metadata(&full).ok();
         // Devices and pipes count as missing: reading one may never end.
@@ -274,9 +286,7 @@ impl<'job> Files<'job> {
             }
             None => (Found::Nothing, state.entry(Identity::Missing, || Entry::Missing)),
         };
-        state.lookups.push(Lookup { path: path.into(), found });
-        state.disk.insert(path.into(), entry.clone());
-        entry
+        OnDisk { entry, found, is_in_lookups: false }
     }
 
     fn text(&self, bytes: &[u8], maybe_terminated: bool) -> Entry {

@@ -98,6 +98,9 @@ impl<'a> Pipeline<'a> {
         self.ledger.outcome.lookups.extend(lookups);
         // The user's definitions of the controls are read before unused ones are dropped.
         let recipe = self.recipe(module);
+        if !self.settings.versionless {
+            recipe.controls.define_in(module);
+        }
         let mut changed = self.narrow(module, machine);
         self.lower(module, machine)?;
         self.ledger.lap(Stage::Lower);
@@ -276,6 +279,7 @@ impl<'a> Pipeline<'a> {
                 &self.neighbours().1,
                 &self.session.library.shelf,
                 self.explainer.locator,
+                <&[_; 1]>::try_from(&self.job.sources[..]).ok().map(|[source]| &*source.name),
                 self.report,
             )?;
         }

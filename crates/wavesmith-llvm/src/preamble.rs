@@ -89,8 +89,9 @@ impl Preambles {
         if let Some(known) = self.paths.get(key).and_then(|paths| self.preambles.get(full_key(&paths))) {
             return known;
         }
-        files.rewind(mark);
         let (preamble, paths) = precompile(&command_line, files);
+        // The job then lists the same paths, in the same order, as one that finds this in the cache.
+        files.rewind(mark);
         let preamble = self.preambles.put(full_key(&paths), preamble);
         self.paths.put(key, paths);
         preamble

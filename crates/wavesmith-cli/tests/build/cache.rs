@@ -5,6 +5,7 @@ use std::{
     fs,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 use wavesmith::{
     Build, CodeObjectVersion, Compiler, Emit, Input, Language, LibraryGroup, Output, PrintfKind, Stage,
@@ -169,27 +170,33 @@ fn a_damaged_entry_is_a_miss() {
 }
 
 #[test]
-fn a_write_that_is_cut_short_costs_only_the_entry() {
+fn a_limit_on_file_sizes_costs_only_the_entries() {
     let scratch = Scratch::new();
-    scratch.write("k.cl", format!("constant int table[9000] = {{[8999] = 1}};\n{FILL}"));
-    // The limit on file sizes stops writes as a full disk does. Unless its signal is ignored, it kills the writer.
-    let limited = |trap: &str| {
-        let script = format!("{trap} ulimit -c 0 -f 16; \"$0\" build k.cl --arch gfx1100 -o - | wc -c");
-        let mut shell = scratch.command("bash");
-        shell
-            .args(["-c", &script])
-            .arg(executable())
-            .env("WAVESMITH_CACHE", "1")
-            .env("WAVESMITH_CACHE_DIR", "cache");
-        Finished::of(&mut shell).succeeded().trim().parse::<usize>().unwrap()
-    };
-    let size = limited("trap '' XFSZ;");
-    assert_eq!(limited(""), 0);
-    assert!(
-        files_below(&scratch.path("cache")).iter().any(|path| path.to_string_lossy().contains(".partial-"))
+    scratch.write(
+        "k.cl",
+        "constant int table[9000] = {[8999] = 7}; kernel void k(global int *p) { *p = table[*p]; }",
     );
-    Finished::of(&mut command(&scratch, "build k.cl --arch gfx1100")).succeeded();
-    assert_eq!((scratch.read("k.hsaco").len(), run(&scratch.read("k.hsaco"), [0])), (size, [7]));
+    let mut shell = scratch.command("bash");
+    shell
+        .args(["-c", "(ulimit -f 16; \"$0\" build k.cl --arch gfx1100 -o -) | cat >k.hsaco"])
+        .arg(executable());
+    Finished::of(shell.env("WAVESMITH_CACHE", "1").env("WAVESMITH_CACHE_DIR", "cache")).succeeded();
+    assert_eq!(run(&scratch.read("k.hsaco"), [8999]), [7]);
+}
+
+#[test]
+fn what_a_killed_writer_leaves_is_never_read_and_is_swept() {
+    let scratch = Scratch::new();
+    let compiler = own_compiler().cache(true).cache_dir(scratch.path("cache")).cache_limit(64 << 10).finish();
+    compiler.build(&numbered(0)).unwrap();
+    // As if the writer had died just before its rename, two hours ago.
+    let entry = files_below(&scratch.path("cache/results")).remove(0);
+    let partial = entry.with_file_name(".partial-killed");
+    fs::rename(&entry, &partial).unwrap();
+    fs::File::open(&partial).unwrap().set_modified(SystemTime::now() - Duration::from_secs(7200)).unwrap();
+    assert_eq!(hits(&compiler, &numbered(0)), [false, true]);
+    (1..20).for_each(|number| drop(compiler.build(&numbered(number)).unwrap()));
+    assert!(!partial.exists());
 }
 
 #[test]

@@ -46,10 +46,14 @@ fn flags_give_the_instructions_that_they_give_in_clang() {
     let source = "kernel void k(global float *p, int n) { for (int i = 0; i < n; i++) p[i] = p[i] * p[n] + p[i] / 3; }";
     let instructions = |text: &str| {
         let body = text.split("\nk:").nth(1).unwrap().split(".Lfunc_end").next().unwrap();
-        body.lines()
-            .filter(|line| line.starts_with(['\t']) && !line.starts_with("\t."))
-            .map(|line| line.split_whitespace().next().unwrap().to_owned())
-            .collect::<Vec<_>>()
+        // The order, and so the waits, may differ, since a kernel's body is put back into it sooner.
+        let names = body.lines().filter_map(|line| line.strip_prefix('\t')?.split_whitespace().next());
+        let is_work = |name: &&str| {
+            !["s_waitcnt", "s_delay_alu", "s_nop", ".", ";"].iter().any(|start| name.starts_with(start))
+        };
+        let mut names: Vec<_> = names.filter(is_work).map(String::from).collect();
+        names.sort();
+        names
     };
     for flags in [
         "-O3",

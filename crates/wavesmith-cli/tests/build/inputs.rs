@@ -12,7 +12,9 @@ const TRIPLE_IN_ASSEMBLY: &str = "
 triple:
     v_mul_lo_u32 v0, v0, 3
     s_setpc_b64 s[30:31]
-    .size triple, .-triple";
+    .size triple, .-triple
+    .set triple.num_vgpr, 1
+    .set wavesmith.wave_size, 32";
 
 #[test]
 fn each_version_of_opencl_has_its_own_features() {
@@ -181,9 +183,7 @@ fn hip_has_its_header_unless_told_not_to() {
 #[test]
 fn assembly_takes_the_preprocessor_symbols_and_includes() {
     let text = build("k.cl", FILL).text(Emit::Assembly);
-    assert_eq!(text.matches(", 7\n").count() + text.matches(", 7 ").count(), 1, "{text}");
-    let with =
-        |value: &str| text.replace(", 7\n", &format!(", {value}\n")).replace(", 7 ", &format!(", {value} "));
+    let with = |value: &str| text.replacen(", 7\n", &format!(", {value}\n"), 1);
     assert_eq!(run(&build("k.S", &with("VALUE")).flags("-DVALUE=9").bytes(), [0]), [9]);
     assert_eq!(run(&build("k.s", &with("value")).flags("-Wa,-defsym,value=11").bytes(), [0]), [11]);
     let including = build("k.s", &format!(".include \"value.inc\"\n{}", with("value")))

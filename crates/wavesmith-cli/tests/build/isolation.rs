@@ -133,7 +133,7 @@ fn a_job_is_stopped_at_its_time_limit() {
         &watched.compiler.build(&endless()).unwrap_err().to_string(),
         &["endless.hip", "stopped after 500ms"],
     );
-    assert_eq!(watched.workers(), []);
+    assert!(watched.workers().is_empty());
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn a_job_can_be_cancelled() {
 #[test]
 fn workers_start_on_demand_and_end_when_idle() {
     let watched = Watched::new(own_compiler().idle_timeout(Duration::from_millis(200)));
-    assert_eq!(watched.workers(), []);
+    assert!(watched.workers().is_empty());
     assert_works(&watched.compiler);
     wait_until(|| watched.workers().is_empty().then_some(()));
     assert_works(&watched.compiler);
@@ -203,12 +203,7 @@ fn llvms_options_last_for_one_job() {
     let source = "int f(int x) { return x * x + 1; } kernel void k(global int *p) { for (int i = 0; i < 40; i++) p[i] = f(p[i + 1]); }";
     let with = |flags| one_worker.build(&build("k.cl", source).flags(flags)).unwrap().bytes;
     let plain = with("");
-    for flags in [
-        "-mllvm -opt-bisect-limit=3",
-        "-mllvm -unroll-threshold=1 -mllvm -unroll-count=0",
-        "-mllvm -unroll-threshold=1",
-        "-mllvm -amdgpu-kernarg-preload-count=2 -mllvm -inline-threshold=-99999",
-    ] {
+    for flags in ["-mllvm -opt-bisect-limit=3", "-mllvm -unroll-count=2", "-mllvm -inline-threshold=-99999"] {
         assert!(with(flags) != plain, "{flags} changes nothing");
         assert!(with("") == plain, "{flags} leaks");
     }

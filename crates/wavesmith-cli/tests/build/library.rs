@@ -178,13 +178,12 @@ fn calls_that_the_optimiser_invents_are_resolved() {
 #[test]
 fn another_rocms_libraries_can_be_named() {
     let scratch = Scratch::new();
-    let copy = |name: &str| {
-        drop(scratch.write(
+    for name in ["opencl.bc", "ockl.bc", "ocml.bc", "oclc_isa_version_1100.bc"] {
+        scratch.write(
             &format!("rocm/amdgcn/bitcode/{name}"),
             std::fs::read(installed("device-libs").join(name)).unwrap(),
-        ))
-    };
-    ["opencl.bc", "ockl.bc", "ocml.bc", "oclc_isa_version_1100.bc"].into_iter().for_each(copy);
+        );
+    }
     let with_folder = build("k.cl", SINE).device_libs("rocm").working_dir(scratch.path(""));
     assert!(is_accurate(&with_folder.bytes()));
 

@@ -86,11 +86,12 @@ fn version_4_cannot_have_both_the_buffer_and_hostcall() {
 
 #[test]
 fn a_half_is_printed_as_a_double() {
-    let source = r#"__global__ void k() { _Float16 half = 1.5; printf("%.2f %d\n", half, 3); }"#;
+    let source =
+        r#"__global__ void k() { _Float16 half = 1.5; printf("%.2f %d %g\n", half, 3, (_Float16)0.25); }"#;
     for kind in [PrintfKind::Hostcall, PrintfKind::Buffered] {
         assert_eq!(
             printed(&build("k.hip", source).flags("-w").printf(kind).bytes(), Launch::new()),
-            ("1.50 3\n".into(), None)
+            ("1.50 3 0.25\n".into(), None)
         );
     }
 }

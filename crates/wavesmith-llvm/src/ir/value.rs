@@ -98,6 +98,10 @@ impl<'m> Value<'m> {
         unsafe { LLVMReplaceAllUsesWith(self.raw, other.raw) };
     }
 
+    pub fn has_operands(self) -> bool {
+        !unsafe { LLVMIsAUser(self.raw) }.is_null() && self.operands().next().is_some()
+    }
+
     pub fn operands(self) -> impl Iterator<Item = Self> {
         (0..unsafe { LLVMGetNumOperands(self.raw) } as u32)
             .filter_map(move |at| Self::maybe(unsafe { LLVMGetOperand(self.raw, at) }))

@@ -108,7 +108,7 @@ impl LibraryLink<'_> {
         let used = module
             .symbols()
             .filter(|symbol| symbol.is_declaration() && shelf.has(symbol.name()))
-            .filter(is_live);
+            .filter(|symbol| is_live(symbol) && !printf::awaits_lowering(*symbol));
         let wanted =
             self.wanted.iter().map(String::as_str).filter(|name| shelf.has(name) && !module.exports(name));
         let names = used.map(Value::name).chain(wanted);

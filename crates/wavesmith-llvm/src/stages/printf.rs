@@ -34,6 +34,15 @@ pub fn refuse_colliding_formats(modules: &[(&str, Module<'_>)], report: &Report)
     )))
 }
 
+fn is_opencls(call: &Value<'_>) -> bool {
+    call.arguments().first().is_some_and(|format| format.ty().address_space() == Some(CONSTANT_SPACE))
+}
+
+/// Whether `symbol` is OpenCL's printf, which a later job will lower, and not C's, which the library has.
+pub fn awaits_lowering(symbol: Value<'_>) -> bool {
+    symbol.name() == "printf" && symbol.calls().iter().any(is_opencls)
+}
+
 /// Turns OpenCL's calls into writes to the printf buffer, which need the library.
 pub fn lower(module: &Module<'_>, machine: &Machine, optimize: bool, report: &Report) -> Step {
     let Some(printf) =
@@ -41,10 +50,7 @@ pub fn lower(module: &Module<'_>, machine: &Machine, optimize: bool, report: &Re
     else {
         return Ok(());
     };
-    let in_constant_space = |call: &Value<'_>| {
-        call.arguments().first().is_some_and(|format| format.ty().address_space() == Some(CONSTANT_SPACE))
-    };
-    let (opencl, others): (Vec<_>, Vec<_>) = printf.calls().into_iter().partition(in_constant_space);
+    let (opencl, others): (Vec<_>, Vec<_>) = printf.calls().into_iter().partition(is_opencls);
     if opencl.is_empty() {
         return Ok(());
     }
@@ -120,23 +126,25 @@ pub fn drop_repeated_formats(module: &Module<'_>) {
     }
 }
 
-/// Clang hands hostcall a `_Float16` as it is, where a 64-bit word is due. C's rule is to pass a double.
+/// Clang converts a `_Float16` for hostcall as if it were a pointer, which is invalid. C's rule is to pass a double.
 pub fn widen_half_arguments(module: &Module<'_>) {
     let Some(append) = module.symbol("__ockl_printf_append_args").filter(|append| append.is_function())
     else {
         return;
     };
     for call in append.calls() {
-        for (at, argument) in (0..).zip(call.arguments()) {
-            if matches!(
-                argument.ty().kind(),
-                LLVMTypeKind::LLVMHalfTypeKind
-                    | LLVMTypeKind::LLVMBFloatTypeKind
-                    | LLVMTypeKind::LLVMFloatTypeKind
-            ) {
+        for (at, argument) in (0..).zip(call.arguments()).filter(|(_, argument)| argument.has_operands()) {
+            let is_cast = !argument.is_instruction() || argument.opcode() == Opcode::LLVMPtrToInt;
+            let is_half = |value: &Value<'_>| {
+                matches!(value.ty().kind(), LLVMTypeKind::LLVMHalfTypeKind | LLVMTypeKind::LLVMBFloatTypeKind)
+            };
+            if let Some(half) = argument.operands().next().filter(|operand| is_cast && is_half(operand)) {
                 let builder = Builder::before(call);
-                let double = builder.resize(argument, Type::double(module.context));
+                let double = builder.resize(half, Type::double(module.context));
                 call.set_operand(at, builder.reinterpret(double, Type::integer(module.context, 64)));
+                if argument.is_instruction() {
+                    argument.erase();
+                }
             }
         }
     }

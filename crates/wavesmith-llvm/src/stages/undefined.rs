@@ -7,7 +7,7 @@ use crate::{
     report::{Report, Step},
 };
 use std::collections::HashSet;
-use wavesmith_job::undefined_symbol;
+use wavesmith_job::{Place, undefined_symbol};
 
 const MOST_ERRORS: usize = 20;
 const DEFINED_BY_LINKER: &[&str] =
@@ -18,6 +18,7 @@ pub fn check(
     provided: &HashSet<&str>,
     shelf: &Shelf,
     locator: &Locator<'_>,
+    only_input: Option<&str>,
     report: &Report,
 ) -> Step {
     // Assembly at module level may define anything, so the linker has to judge.
@@ -41,6 +42,7 @@ pub fn check(
                 referrer.filter(|found| found.is_instruction()).and_then(|found| found.place()),
             )
         });
+        let place = place.or_else(|| only_input.map(Place::file));
         report.add(match shelf.group(name) {
             Some(group) => undefined_symbol(name, user.as_deref(), place, [])
                 .with_note(format!("the device library's group {group} has it, and was left out")),

@@ -34,10 +34,14 @@ pub fn attach(file: BorrowedFd<'_>) -> io::Result<()> {
 }
 
 pub fn note(field: Field, text: &(impl AsRef<[u8]> + ?Sized)) {
+    write(field, text.as_ref().iter().copied());
+}
+
+fn write(field: Field, text: impl Iterator<Item = u8>) {
     let Some(page) = PAGE.get() else { return };
     let cells = &page[field.range()];
-    for (cell, byte) in cells.iter().zip(text.as_ref().iter().take(cells.len() - 1).chain(&[0])) {
-        cell.store(*byte, Ordering::Relaxed);
+    for (cell, byte) in cells.iter().zip(text.take(cells.len() - 1).chain([0])) {
+        cell.store(byte, Ordering::Relaxed);
     }
 }
 
@@ -66,5 +70,6 @@ pub fn take_blame() {
     while BLAMED.swap(true, Ordering::SeqCst) {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
-    note(Field::Function, &FUNCTION.with(|cells| cells.each_ref().map(Cell::get)));
+    // A signal's stack has no room for a copy.
+    FUNCTION.with(|cells| write(Field::Function, cells.iter().map(Cell::get)));
 }
