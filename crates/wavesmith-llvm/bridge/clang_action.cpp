@@ -59,6 +59,7 @@ bool runAction(FrontendAction &action, SliceList cc1, Files files, Reporter repo
   // This also silences the closing count of errors, which would go to the terminal.
   invocation->getDiagnosticOpts().ShowCarets = false;
 
+  forgetOpenClBuiltIns();
   CompilerInstance compiler(std::move(invocation));
   compiler.setVirtualFileSystem(makeFileSystem(files));
   compiler.createDiagnostics(&forwarder, false);

@@ -10,6 +10,9 @@ namespace wavesmith {
 
 bool runAction(clang::FrontendAction &action, SliceList cc1, Files files, Reporter report);
 
+// Drops the declarations that were remembered for the last source.
+void forgetOpenClBuiltIns();
+
 // Puts our own adjustments of the syntax tree in front of `consumer`.
 std::unique_ptr<clang::ASTConsumer> withAdjustments(clang::CompilerInstance &compiler,
                                                     std::unique_ptr<clang::ASTConsumer> consumer);

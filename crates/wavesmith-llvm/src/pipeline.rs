@@ -118,10 +118,20 @@ impl<'a> Pipeline<'a> {
                 self.optimize(module, machine)?;
             }
         } else if self.settings.run_optimizer || self.makes_code() {
-            hidden_arguments::forget(module);
-            let pipeline = if self.optimizes() { "globaldce" } else { "default<O0>,globaldce" };
-            machine.run(module, pipeline, self.settings.passes);
-            hidden_arguments::infer(module, machine);
+            machine.run(
+                module,
+                if self.optimizes() { "globaldce" } else { "default<O0>,globaldce" },
+                self.settings.passes,
+            );
+            // What an earlier job inferred of a kernel that calls nothing still holds.
+            if !self.optimizes()
+                || !module
+                    .functions()
+                    .all(|function| function.is_kernel() || function.name().starts_with("llvm."))
+            {
+                hidden_arguments::forget(module);
+                hidden_arguments::infer(module, machine);
+            }
         }
         if !self.makes_code()
             && !self.job.dropped_groups.contains(&LibraryGroup::Ocml)

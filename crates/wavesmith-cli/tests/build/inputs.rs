@@ -237,3 +237,13 @@ fn unusable_inputs_are_explained() {
     assert_mentions(&link(&[("k.hsaco", &build("k.cl", FILL).bytes())]).error(), &["k.hsaco"]);
     assert_eq!(entry(&build("empty.cl", "").bytes()).kernels.len(), 0);
 }
+
+#[test]
+fn the_sources_own_names_hide_opencls_built_ins() {
+    let source = "int before(int x) { return min(x, 1) + (int)min(2.5f, 9.0f); }
+        int local_name(int x) { int min = 10; return min + x; }
+        int after(int x) { return min(x, 100); }
+        int __attribute__((overloadable)) min(int x, int y) { return 1000; }
+        kernel void k(global int *p) { *p = local_name(*p) + max(*p, 0) + max(1, 2) + min(*p, 0); }";
+    assert_eq!(run(&build("k.cl", source).bytes(), [5]), [15 + 5 + 2 + 1000]);
+}
