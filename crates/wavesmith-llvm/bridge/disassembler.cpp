@@ -103,15 +103,21 @@ RawOperand convert(const MCOperand &operand, bool isBranchOffset) {
 extern "C" void wavesmith_disassemble(Slice processor, Slice features, Slice code, uint64_t address,
                                       bool withText, Callback<RawInstruction> receive) {
   Decoder &decoder = decoderFor(processor.ref(), features.ref());
-  ArrayRef<uint8_t> bytes(reinterpret_cast<const uint8_t *>(code.data), code.size);
+  // LLVM 22 crashes on an instruction whose literal is cut off, so it always has more to read.
+  constexpr size_t longestInstruction = 20;
+  std::vector<uint8_t> padded(code.data, code.data + code.size);
+  padded.resize(code.size + longestInstruction);
+  ArrayRef<uint8_t> bytes(padded.data(), code.size);
   SmallVector<RawOperand, 24> operands;
   std::string text;
   while (!bytes.empty()) {
     MCInst instruction;
     uint64_t size = 0;
     RawInstruction raw;
-    raw.valid = decoder.disassembler->getInstruction(instruction, size, bytes, address, nulls()) !=
-                MCDisassembler::Fail;
+    ArrayRef<uint8_t> window(bytes.data(), longestInstruction);
+    raw.valid = decoder.disassembler->getInstruction(instruction, size, window, address, nulls()) !=
+                    MCDisassembler::Fail &&
+                size <= bytes.size();
     raw.size = static_cast<uint32_t>(std::min<uint64_t>(raw.valid ? size : 4, bytes.size()));
     operands.clear();
     text.clear();
