@@ -129,6 +129,8 @@ fn command_line(job: &Job, platform: &Platform, language: Language) -> (Vec<Stri
         ["--offload-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-fuse-cuid=none", "-emit-llvm"]
             .into_iter()
             .for_each(&mut add);
+        // Given hiprtc's `--hip-version`, the driver would put Clang's wrappers for a host's C++ library first.
+        add("-nohipwrapperinc");
         platform.target.inspect(|target| add(&format!("--offload-arch={target}")));
         job.printf.inspect(|kind| {
             add(if *kind == PrintfKind::Buffered {
