@@ -4,7 +4,7 @@ use crate::{
     disk::Disk,
     driver::{Driver, Invocation},
     files::Files,
-    ir::{Context, Machines, Module},
+    ir::{Context, Machines, Module, Positions},
     library::Library,
     llvm_options,
     pieces::Crew,
@@ -146,7 +146,7 @@ impl Session {
         settings.versionless |= !has_version && (platform.target.is_none() || only_links);
         ledger.lap(Stage::Options);
 
-        let (mut units, mut positions, mut named) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut units, mut positions, mut named) = (Vec::new(), Positions::default(), Vec::new());
         for (source, module) in job.sources.iter().zip(modules) {
             let invocation = invocations
                 .iter()
@@ -160,6 +160,7 @@ impl Session {
             else {
                 continue;
             };
+            positions.recall(&module);
             hidden_arguments::mark_hip_kernels(&module);
             printf::widen_half_arguments(&module);
             exports::drop_unit_marker(&module);
@@ -175,6 +176,9 @@ impl Session {
         let linked = link_modules::link(&context, named, report);
         explainer.relay(context.take_messages(), report)?;
         let module = linked?;
+        if matches!(job.product, Product::Bitcode | Product::IrText) {
+            positions.store(&module);
+        }
         Pipeline { job, platform, settings, session: self, explainer, ledger, report }.run(&module)
     }
 

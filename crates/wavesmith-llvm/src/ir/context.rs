@@ -1,4 +1,4 @@
-use super::Module;
+use super::{Module, Positions};
 use crate::{
     ffi::{self, Callback, Message, Slice, SliceList},
     files::Files,
@@ -7,7 +7,7 @@ use crate::{
 };
 use llvm_sys::{core::*, prelude::LLVMContextRef};
 use std::{cell::RefCell, rc::Rc, sync::LazyLock};
-use wavesmith_job::{Diagnostic, Place, progress::Field};
+use wavesmith_job::{Diagnostic, progress::Field};
 
 pub static DATA_LAYOUT: LazyLock<Vec<u8>> =
     LazyLock::new(|| ffi::collect(|out| ffi::wavesmith_data_layout(out)).1);
@@ -17,7 +17,7 @@ pub struct LlvmMessage {
     pub diagnostic: Diagnostic,
     pub function: Option<String>,
     /// Which position the front end recorded for an inline assembly statement, from 1.
-    pub cookie: usize,
+    pub cookie: u64,
     /// The resource that ran out, how much is needed and how much there is.
     pub shortage: Option<(String, u64, u64)>,
 }
@@ -28,7 +28,7 @@ impl LlvmMessage {
         Self {
             diagnostic: report::diagnostic_from(message),
             function: text(message.function),
-            cookie: message.cookie as usize,
+            cookie: message.cookie,
             shortage: text(message.resource).map(|resource| (resource, message.needed, message.limit)),
         }
     }
@@ -123,11 +123,10 @@ impl Context {
         cc1: &[String],
         files: &Files<'_>,
         report: &report::Report,
-        positions: &mut Vec<Option<Place>>,
+        positions: &mut Positions,
     ) -> Option<Module<'_>> {
         let mut record = |message: &mut Message<'_>| {
-            positions.push(report::diagnostic_from(message).place);
-            message.cookie = positions.len() as u64;
+            message.cookie = report::diagnostic_from(message).place.map_or(0, |place| positions.add(place));
         };
         let raw = SliceList::with(cc1, |cc1| unsafe {
             let (mut answer, mut forward) = (files.answerer(), report.forwarder());

@@ -9,6 +9,7 @@ mod builder;
 mod context;
 mod machine;
 mod module;
+mod positions;
 mod value;
 
 pub use builder::{Builder, Type};
@@ -16,6 +17,7 @@ pub use context::{Context, LlvmMessage};
 pub use llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMVisibility as Visibility};
 pub use machine::{Machine, MachineKey, Machines, PassOptions, SIMPLIFIED, UNTOUCHED};
 pub use module::Module;
+pub use positions::Positions;
 pub use value::Value;
 
 /// The items of one of LLVM's linked lists. The current one may be erased.

@@ -168,6 +168,14 @@ impl<'c> Module<'c> {
             .collect()
     }
 
+    pub fn add_string(&self, name: &CStr, text: &str) {
+        unsafe {
+            let mut string = LLVMMDStringInContext2(self.context.raw, text.as_ptr().cast(), text.len());
+            let node = LLVMMDNodeInContext2(self.context.raw, &mut string, 1);
+            LLVMAddNamedMetadataOperand(self.raw, name.as_ptr(), LLVMMetadataAsValue(self.context.raw, node));
+        }
+    }
+
     /// Drops the repeats from named metadata. Equal nodes are one node, so identity finds them.
     pub fn drop_repeated_nodes(&self, name: &CStr) {
         let mut seen = std::collections::HashSet::new();

@@ -3,7 +3,7 @@
 use super::front_end::Unit;
 use crate::{
     files::Files,
-    ir::{Context, LlvmMessage, Module, Value},
+    ir::{Context, LlvmMessage, Module, Positions, Value},
     report::{Report, Step},
 };
 use std::{
@@ -123,7 +123,7 @@ pub struct Explainer<'a> {
     pub processor: Option<Processor>,
     pub locator: &'a Locator<'a>,
     /// Where the front end saw inline assembly.
-    pub positions: &'a [Option<Place>],
+    pub positions: &'a Positions,
     pub lds: LdsUse,
 }
 
@@ -146,7 +146,7 @@ impl Explainer<'_> {
             diagnostic
                 .notes
                 .extend(assembly.map(|place| Diagnostic::note("in this inline assembly").at(place)));
-            return diagnostic.at(self.positions.get(cookie.wrapping_sub(1)).cloned().flatten());
+            return diagnostic.at(self.positions.get(cookie));
         }
         let Some(function) = function else { return diagnostic };
         let name = demangle(&function);

@@ -5,7 +5,7 @@ use crate::{
     encoding,
     ffi::{self, Callback, SliceList},
     files::{self, Files},
-    ir::{Context, Module},
+    ir::{Context, Module, Positions},
     preamble::Preambles,
     report::{Failed, Report, Step},
     worker::progress,
@@ -25,7 +25,7 @@ impl Unit<'_> {
         self,
         context: &'c Context,
         preambles: &mut Preambles,
-        positions: &mut Vec<Option<Place>>,
+        positions: &mut Positions,
         report: &Report,
     ) -> Step<Module<'c>> {
         let (path, extra) = self.enter(report)?;
@@ -54,7 +54,7 @@ impl Unit<'_> {
             &self.command_line("compiling", &extra, &silence).ok()?,
             self.files,
             &silence,
-            &mut Vec::new(),
+            &mut Positions::default(),
         )
     }
 
