@@ -3,6 +3,7 @@
 
 mod comgr;
 mod compile;
+mod disassemble;
 mod inspect;
 mod link;
 mod measure;
@@ -16,6 +17,7 @@ const AREAS: &[(&str, fn())] = &[
     ("code", compile::quality::run),
     ("link", link::run),
     ("inspect", inspect::run),
+    ("disassemble", disassemble::run),
 ];
 
 fn main() {
