@@ -16,7 +16,7 @@ pub enum Failure {
     OutOfResources = 3,
 }
 
-pub type Result<T = ()> = std::result::Result<T, Failure>;
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 pub type Status = u32;
 /// Passed on to callbacks, and never looked at.
 pub type UserData = *mut c_void;

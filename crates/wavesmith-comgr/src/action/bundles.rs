@@ -16,7 +16,7 @@ const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
 type Found = Vec<Vec<u8>>;
 
 /// The entries for each of `ids`. An entry serves only the first ID that it fits, and a file that is no bundle
-/// has none.
+/// is all the host's.
 fn find(file: &[u8], ids: &[String]) -> wavesmith_object::Result<Vec<Found>> {
     let mut found = vec![Found::new(); ids.len()];
     let mut share_out = |entries: Vec<(&str, &[u8])>| {
@@ -37,6 +37,9 @@ fn find(file: &[u8], ids: &[String]) -> wavesmith_object::Result<Vec<Found>> {
             let images = group.images(&mut buffer)?;
             share_out(images.iter().filter_map(|image| Some((image.id.as_deref()?, image.bytes))).collect());
         }
+    } else {
+        let hosts = ids.iter().filter(|id| EntryId::parse(id).offload_kind == "host");
+        share_out(hosts.map(|id| (&**id, file)).collect());
     }
     Ok(found)
 }

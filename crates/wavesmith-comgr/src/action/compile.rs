@@ -7,7 +7,9 @@ use crate::{
     numbering::{self, Action, Kind, Major},
 };
 use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
-use wavesmith::{Build, Emit, Input, Language, LibraryGroup, Packing, Target};
+use wavesmith::{
+    Build, BuildError, Compiler, Diagnostic, Emit, Input, Language, LibraryGroup, Output, Packing, Target,
+};
 use wavesmith_job::options::DEFAULT_VERSION_FLAG;
 use wavesmith_object::CodeObject;
 
@@ -42,8 +44,8 @@ impl<'a> Run<'a> {
                 kind if COMPILED.contains(&kind) => vec![self.input(item, recipe.language)?],
                 _ => continue,
             };
-            let bytes =
-                self.build(&inputs.into_iter().fold(recipe.build.clone().emit(emit), Build::input))?;
+            let build = inputs.into_iter().fold(recipe.build.clone().emit(emit), Build::input);
+            let bytes = self.relay(build_with_assert(&self.host.compiler, &build, recipe.language))?;
             if emit == Emit::Bitcode {
                 super::link::vouch_for(&bytes);
             }
@@ -213,6 +215,23 @@ impl<'a> Run<'a> {
             build = build.header(header.label(), self.bytes(header)?);
         }
         Ok(build)
+    }
+}
+
+/// hiprtc's header leaves `assert` out, and many of its users define their own. So ours is given only to a
+/// program that fails for want of one.
+fn build_with_assert(
+    compiler: &Compiler,
+    build: &Build,
+    language: Option<Language>,
+) -> Result<Output, BuildError> {
+    let lacks_assert =
+        |error: &Diagnostic| error.message.starts_with("use of undeclared identifier 'assert'");
+    match compiler.build(build) {
+        Err(error) if language == Some(Language::Hip) && error.diagnostics.iter().any(lacks_assert) => {
+            compiler.build(&build.clone().options(["-include", "assert.h"]))
+        }
+        built => built,
     }
 }
 

@@ -67,7 +67,7 @@ impl Section<'_> {
                 text = format!("{} {label}", text.rsplit_once(' ').map_or(&*text, |(head, _)| head));
             }
             Some((target, (start, (label, _)))) if target == *start => remark = format!(" <{label}>"),
-            Some((target, (start, (label, _)))) => remark = format!(" <{label}+{:#x}>", target - start),
+            Some((target, (start, (label, _)))) => remark = format!(" <{label}+{:#X}>", target - start),
             None => {}
         }
         format!("\t{text:59}// {:012X}: {words}{remark}\n", instruction.address)

@@ -149,7 +149,7 @@ impl<'a> Run<'a> {
         self.relay(self.host.compiler.build(build))
     }
 
-    fn relay(&mut self, built: std::result::Result<Output, BuildError>) -> Result<Vec<u8>> {
+    fn relay(&mut self, built: Result<Output, BuildError>) -> Result<Vec<u8>> {
         match built {
             Ok(output) => {
                 self.log.diagnostics(&output.diagnostics);

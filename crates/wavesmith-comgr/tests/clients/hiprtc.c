@@ -1,7 +1,8 @@
 // Compiles and links through AMD's libhiprtc, which loads whichever comgr the process has.
 //
 //   hiprtc compile OUTPUT SOURCE [OPTION | name=EXPRESSION | header=FILE]...   prints each lowered name
-//   hiprtc link OUTPUT GPU INPUT...                                            takes .bc, .bundle and .a files
+//   hiprtc link OUTPUT INPUT...                                                takes .bc, .bundle and .a
+//   files
 #include "files.h"
 
 // hiprtc's package has no header.
@@ -19,7 +20,6 @@ int hiprtcLinkAddData(Link, int, void *, size_t, const char *, unsigned, int *, 
 int hiprtcLinkComplete(Link, void **, size_t *);
 int hiprtcLinkDestroy(Link);
 enum { INPUT_BITCODE = 100, INPUT_BUNDLE = 101, INPUT_ARCHIVE = 102 };
-enum { LINK_OPTIONS = 10000, LINK_OPTION_COUNT = 10001 };
 
 enum { MOST = 64 };
 
@@ -61,15 +61,10 @@ static int compile(const char *output, const char *path, int count, char **words
   return hiprtcDestroyProgram(&program);
 }
 
-static int link_all(const char *output, const char *gpu, int count, char **paths) {
-  char architecture[100];
-  snprintf(architecture, sizeof architecture, "--offload-arch=%s", gpu);
-  const char *flags[] = {architecture};
-  int options[] = {LINK_OPTIONS, LINK_OPTION_COUNT};
-  void *values[] = {flags, (void *)1};
+static int link_all(const char *output, int count, char **paths) {
   Link link;
   size_t size;
-  OK(hiprtcLinkCreate(2, options, values, &link));
+  OK(hiprtcLinkCreate(0, NULL, NULL, &link));
   for (int i = 0; i < count; i++) {
     const char *suffix = strrchr(paths[i], '.');
     int kind = !strcmp(suffix, ".bc") ? INPUT_BITCODE : !strcmp(suffix, ".a") ? INPUT_ARCHIVE : INPUT_BUNDLE;
@@ -84,5 +79,7 @@ static int link_all(const char *output, const char *gpu, int count, char **paths
 
 int main(int count, char **words) {
   CHECK(count >= 4);
-  return (strcmp(words[1], "link") ? compile : link_all)(words[2], words[3], count - 4, words + 4);
+  if (!strcmp(words[1], "link"))
+    return link_all(words[2], count - 3, words + 3);
+  return compile(words[2], words[3], count - 4, words + 4);
 }

@@ -1,0 +1,12 @@
+//! The tree that `make dist` lays out, as C programs and real clients use it.
+#![allow(clippy::panic, clippy::unwrap_used)]
+
+mod actions;
+mod endurance;
+mod environment;
+mod hiprtc;
+mod python;
+mod runtimes;
+mod same;
+mod support;
+mod tree;
