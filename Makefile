@@ -44,6 +44,8 @@ lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	clang-format-22 --dry-run -Werror crates/wavesmith-llvm/*/*.cpp crates/wavesmith-llvm/bridge/*.h
+	clang-format-22 --dry-run -Werror examples/comgr_client.c crates/wavesmith-comgr/tests/clients/*.[ch] \
+		crates/wavesmith-comgr/dist/include/*/*.h
 	shellcheck -x fuzz/run fuzz/seed scripts/* .ci/run
 
 # `make bench AREAS=warm` runs one part.

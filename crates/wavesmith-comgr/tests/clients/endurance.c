@@ -146,7 +146,7 @@ static bool compile_and_compare(int variant) {
   if (code.size)
     CHECK(code.size == right[variant].size && !memcmp(code.bytes, right[variant].bytes, code.size));
   else
-    check(strstr(built.log.bytes, "SIGKILL") != NULL, __FILE__, __LINE__, built.log.bytes);
+    check(strstr(built.log.bytes, "the compiler failed while") != NULL, __FILE__, __LINE__, built.log.bytes);
   free(code.bytes), free(built.log.bytes);
   return code.size;
 }

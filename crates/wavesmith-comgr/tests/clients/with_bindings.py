@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from rocm import comgr
 from rocm.bindings import amd_comgr
 
@@ -30,9 +31,14 @@ Path("from_bitcode.so").write_bytes(code)
 assert code[8] == 4, "3.x makes code object version 6"
 assert comgr.parse_code_obj_kernel_names(code, len(code)) == ["scale"]
 symbols = comgr.parse_code_symbols(code, len(code))
-assert (symbols["scale"]["type"], symbols["scale.kd"]["size"], symbols["calls"]["nobits"]) == ("FUNC", 64, True)
+assert (symbols["scale"]["type"], symbols["scale.kd"]["size"], symbols["calls"]["nobits"]) == (
+    "FUNC",
+    64,
+    True,
+)
 listing = comgr.disassemble_code_obj_function(code, ISA, "scale", append_address_annotation=True)
-assert "s_endpgm" in listing and "; addr: 0x" in listing, listing
+assert "s_endpgm" in listing, listing
+assert "; addr: 0x" in listing, listing
 
 for name, (assembly, _, _) in {
     "from_source_assembly.so": comgr.compile_hip_to_hsa(SOURCE, ISA, VERSION, **settings),
@@ -40,9 +46,5 @@ for name, (assembly, _, _) in {
 }.items():
     Path(name).write_bytes(comgr.compile_hsa(assembly, ISA, logging=True)[0])
 
-try:
+with pytest.raises(RuntimeError, match=r"source\.hip:1:9: error: use of undeclared identifier 'y'"):
     comgr.compile_hip_to_bc("int x = y;", ISA, VERSION, logging=True)
-except RuntimeError as error:
-    assert "source.hip:1:9: error: use of undeclared identifier 'y'" in str(error), error
-else:
-    raise AssertionError("bad source compiled")

@@ -5,6 +5,7 @@ Each kernel is left in a file, and a line gives the options that launch it.
 
 from pathlib import Path
 
+import pytest
 from tinygrad import Tensor
 from tinygrad.codegen import to_program
 from tinygrad.device import CompileError
@@ -29,9 +30,5 @@ save("product.so", Tensor.empty(8, 8) @ Tensor.empty(8, 8), "gfx942")
 
 compiler = compiler_amd.HIPCompiler("gfx1100")
 assert compiler.compile(".text\ns_endpgm\n").startswith(b"\x7fELF")
-try:
+with pytest.raises(CompileError):
     compiler.compile("not HIP")
-except CompileError:
-    pass
-else:
-    raise AssertionError("bad source compiled")
