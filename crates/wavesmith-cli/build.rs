@@ -16,5 +16,7 @@ fn main() {
     for symbol in REMEMBERED {
         println!("cargo:rustc-link-arg-bins=-Wl,--wrap={symbol}");
     }
+    println!("cargo:rustc-link-arg-bins=-T{}/constructors.ld", env!("CARGO_MANIFEST_DIR"));
+    println!("cargo:rerun-if-changed=constructors.ld");
     println!("cargo:rerun-if-changed=build.rs");
 }

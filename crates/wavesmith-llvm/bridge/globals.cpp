@@ -10,8 +10,14 @@
 using namespace llvm;
 using namespace wavesmith;
 
+// The executable's linker script gathers LLVM's static constructors between these.
+extern "C" void (*const wavesmith_constructors_start[])(), (*const wavesmith_constructors_end[])();
+
 // `fatal` is given LLVM's reason for giving up, and must not return.
 extern "C" void wavesmith_initialize(void (*fatal)(Slice)) {
+  for (auto *constructor = wavesmith_constructors_start; constructor != wavesmith_constructors_end;
+       ++constructor)
+    (*constructor)();
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTarget();
   LLVMInitializeAMDGPUTargetMC();
