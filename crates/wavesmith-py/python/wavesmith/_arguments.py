@@ -51,7 +51,7 @@ class _Parameter:
     def element(self) -> np.dtype[Any] | None:
         """The type of the number, of a vector's elements, or of what a pointer points to."""
         name = re.sub(r"\b(const|volatile|restrict|AS\d+)\b", "", self.type_name or "").replace("*", "", 1).strip()
-        vector = re.fullmatch(r"HIP_vector_type<(.+), ?\w+>|(\w+?)(?:2|3|4|8|16)", name)
+        vector = re.fullmatch(r"HIP_vector_type<([^,]+),.+>|(\w+?)(?:2|3|4|8|16)", name)
         code = _NUMBER_TYPES.get(name) or (vector and _NUMBER_TYPES.get(vector[1] or vector[2]))
         return np.dtype(code) if code else None
 

@@ -107,10 +107,12 @@ class _Pace:
     MOST_JOBS = 512
 
     def __init__(self) -> None:
+        self.chunks_seen = 0
         self._jobs = 0.0
         self._seconds = 0.0
 
     def note(self, jobs: int, seconds: float) -> None:
+        self.chunks_seen += 1
         self._jobs = 0.9 * self._jobs + jobs
         self._seconds = 0.9 * self._seconds + seconds
 
@@ -173,6 +175,9 @@ class _Dask:
     def window(self) -> int:
         if time.monotonic() - self._counted_at > 1:
             self._threads, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
+        # The first chunks are small, so a large cluster is not filled with them once there is something to go by.
+        if self._pace.chunks_seen < self.LEAST_WINDOW and self._ended.has_ready():
+            return 1
         return max(self.LEAST_WINDOW, 3 * self._threads)
 
     def chunk_size(self) -> int:
