@@ -3,6 +3,7 @@
 WAVESMITH_DEPS ?= $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/wavesmith
 export PATH := $(WAVESMITH_DEPS)/rust/bin:$(PATH):$(HOME)/.cargo/bin
 CARGO := env cargo
+PYTHON_TOOLS := $(WAVESMITH_DEPS)/python/bin
 # `make dist PROFILE=dev` and the like reuse the build that the tests use.
 PROFILE ?= release
 OUT := target/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
@@ -38,6 +39,7 @@ test: lint
 	$(CARGO) build --locked --workspace
 	WAVESMITH_WORKER="$(CURDIR)/target/debug/wavesmith" WAVESMITH_CACHE_DIR="$(CURDIR)/target/test-cache" \
 		$(CARGO) test --locked --workspace --no-fail-fast
+	scripts/pytest
 
 lint:
 	@scripts/setup test
@@ -46,6 +48,9 @@ lint:
 	clang-format-22 --dry-run -Werror crates/wavesmith-llvm/*/*.cpp crates/wavesmith-llvm/bridge/*.h
 	clang-format-22 --dry-run -Werror examples/comgr_client.c crates/wavesmith-comgr/tests/clients/*.[ch] \
 		crates/wavesmith-comgr/dist/include/*/*.h
+	$(PYTHON_TOOLS)/ruff format --check --quiet
+	$(PYTHON_TOOLS)/ruff check --quiet
+	$(PYTHON_TOOLS)/mypy
 	shellcheck -x fuzz/run fuzz/seed scripts/* .ci/run
 
 # `make bench AREAS=warm` runs one part.

@@ -51,7 +51,8 @@ def wait_until(condition, seconds=60):
 def does_the_main_job(wavesmith, **settings):
     """Builds, inspects and runs a kernel that needs the built-in headers and library, with only `wavesmith`."""
     source = """#include <hip/hip_runtime.h>
-        __global__ void roots(float *x) { x[threadIdx.x] = cbrtf(x[threadIdx.x]); if (!threadIdx.x) printf("go\\n"); }"""
+        __global__ void roots(float *x) { x[threadIdx.x] = cbrtf(x[threadIdx.x]);
+            if (!threadIdx.x) printf("go\\n"); }"""
     write("roots.hip", source)
     settings = {"PATH": "/nonexistent", "WAVESMITH_DEPS": "/nonexistent"} | settings
     run(wavesmith, "build", "roots.hip", "--arch", "gfx942", **settings)

@@ -10,9 +10,8 @@ import sys
 import tomllib
 from pathlib import Path
 
-from support import DEPS, REPOSITORY, STAGED, WAVESMITH, first_on_path, run, write
-
 from docs.markdown import Block, exchanges, matches
+from support import DEPS, REPOSITORY, STAGED, WAVESMITH, first_on_path, run, write
 
 ELSEWHERE = tomllib.loads(Path(__file__).with_name("elsewhere.toml").read_text())["command"]
 _SET_UP = re.compile(r"(\w+=\S+ )*(git clone|cd wavesmith\b|make\b|cargo |scripts/|fuzz/|sudo |pip install|\.ci/)")
@@ -35,7 +34,7 @@ class Reader:
             "PATH": first_on_path(WAVESMITH.parent),
             "WAVESMITH_DEPS": str(DEPS),
         }
-        for name in "WAVESMITH_CACHE", "WAVESMITH_CACHE_DIR", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME":
+        for name in ("WAVESMITH_CACHE", "WAVESMITH_CACHE_DIR", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
             self._environment.pop(name, None)
         self._python = None
         self._hidden_rust = ""

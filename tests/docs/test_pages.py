@@ -4,10 +4,10 @@ import functools
 import re
 
 import pytest
-from support import REPOSITORY, WAVESMITH, run
 
 from docs.markdown import blocks, inline_code, matches
 from docs.reader import ELSEWHERE, Reader
+from support import REPOSITORY, WAVESMITH, run
 
 PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted(REPOSITORY.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=[page.stem for page in PAGES])

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import wavesmith
+
 from support import REPOSITORY, WAVESMITH, first_on_path, run, write
 
 
@@ -56,7 +57,10 @@ def test_cmake(generator):
 
 
 def test_cmakes_arguments():
-    write("k.cl", "#include <a.h>\n#include <b.h>\n#include <c.h>\nkernel void k(global float *x) { *x = A + B + C + D + E; }")
+    write(
+        "k.cl",
+        "#include <a.h>\n#include <b.h>\n#include <c.h>\nkernel void k(global float *x) { *x = A + B + C + D + E; }",
+    )
     for folder, text in [("a", "A 1"), ("b", "B 20"), ("c", "C 300")]:
         write(f"{folder} dir/{folder}.h", f"#define {text}")
     lists = f"""cmake_minimum_required(VERSION 3.20)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy
 import pytest
+
 from support import DEPS, REPOSITORY, STAGED, does_the_main_job, run, write
 
 

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+
 from support import WAVESMITH, run, write
 
-BASH = """source script; read -ra COMP_WORDS <<<"$1"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+BASH = """source ./script; read -ra COMP_WORDS <<<"$1"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
 _wavesmith wavesmith "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"
 """
 # Zsh completes only at a prompt, so a second one is typed at through a terminal.
@@ -22,12 +23,14 @@ zpty -r shell >screen; cat answer
     [
         ("wavesmith doc", "doctor"),
         ("wavesmith batch --fo", "--force"),
+        ("wavesmith build k.cl --compr", "--compress"),
         ("wavesmith build k.cl --arch gfx11-", "gfx11-generic"),
     ],
 )
 @pytest.mark.parametrize("shell", ["bash", "fish", "zsh"])
 def test_a_shell_completes(shell, line, word):
-    write("script", run(WAVESMITH, "completions", shell))
+    script = write("script", run(WAVESMITH, "completions", shell))
+    assert "clang-flag" not in script.read_text()
     command = {
         "bash": ["bash", "-c", BASH, "bash"],
         "fish": ["fish", "--no-config", "-c", "source script; complete --do-complete $argv[1]"],

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import wavesmith
 import yaml
+
 from support import DEPS, REPOSITORY, WAVESMITH, run, write
 
 AXPY = (REPOSITORY / "examples/axpy.cl").read_text()

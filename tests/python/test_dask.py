@@ -9,8 +9,9 @@ import psutil
 import pytest
 import wavesmith
 from distributed import Client, LocalCluster
-from support import WAVESMITH, wait_until, write
 from wavesmith import Job
+
+from support import WAVESMITH, wait_until, write
 
 
 def cluster(workers, **settings):

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 import wavesmith
+
 from support import REPOSITORY
 
 ONE = {"grid": 1, "block": 1}
@@ -42,7 +43,10 @@ def test_a_tiled_matrix_product_is_numpys(arch):
 def test_python_numbers_take_the_type_of_the_parameter():
     body = "{ o[0] = a; o[1] = b; o[2] = c; o[3] = d; o[4] = v.z; }"
     parameters = "double *o, float a, double b, short c, unsigned long d, int4 v"
-    for code in wavesmith.build(f"kernel void k(global {parameters}) {body}"), hip(f"__global__ void k({parameters}) {body}"):
+    for code in (
+        wavesmith.build(f"kernel void k(global {parameters}) {body}"),
+        hip(f"__global__ void k({parameters}) {body}"),
+    ):
         out = np.zeros(5)
         code.kernel().launch(out, 2, 0.1, np.int64(-3), 2**40, (5, 6, 7, 8), **ONE)
         assert out.tolist() == [2, 0.1, -3, 2**40, 7]
@@ -69,7 +73,7 @@ def test_arrays_that_overlap_are_one_memory(axpy):
     x = np.arange(4, dtype=np.float32)
     axpy.launch(2, x, x, grid=1, block=4)
     assert x.tolist() == [0, 3, 6, 9]
-    source = "kernel void k(global int *a, global int *b, global long *gap) { a[1] = 5; b[1] = b[0] + 1; *gap = b - a; }"
+    source = "kernel void k(global int *a, global int *b, global long *d) { a[1] = 5; b[1] = b[0] + 1; *d = b - a; }"
     y, gap = np.zeros(3, np.int32), np.zeros(1, np.int64)
     wavesmith.build(source).kernel().launch(y, y[1:], gap, **ONE)
     assert (y.tolist(), gap[0]) == ([0, 5, 6], 1)

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import wavesmith
-from support import write
 from wavesmith import Job
+
+from support import write
 
 STORE = "kernel void k(global int *x) { *x = N; }"
 
@@ -22,11 +23,7 @@ def stored(code):
 
 @pytest.mark.parametrize(
     "make",
-    [
-        lambda: None,
-        lambda: ThreadPoolExecutor(3),
-        lambda: ProcessPoolExecutor(2, multiprocessing.get_context("spawn")),
-    ],
+    [lambda: None, lambda: ThreadPoolExecutor(3), lambda: ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))],
 )
 def test_results_come_in_order_and_go_on_past_failures(make):
     jobs = [Job(STORE, defines={"N": "oops" if n == 4 else n}) for n in range(24)]
@@ -90,7 +87,9 @@ def test_a_job_carries_every_file_that_it_includes(is_absolute):
         kernel void k(global int *x) { *x = BESIDE + A + once() + FORCED + GIVEN + PICKED; printf(HERE); }"""
     files = {
         "src/k é.cl": source,
-        "src/beside.h": '#include "größe.h"\r\nconstant char here[] = __FILE__;\r\n#define HERE "%s", here'.encode("utf-16"),
+        "src/beside.h": '#include "größe.h"\r\nconstant char here[] = __FILE__;\r\n#define HERE "%s", here'.encode(
+            "utf-16"
+        ),
         "src/größe.h": "#define BESIDE 1",
         "inc/once.h": '#pragma once\n#include "../inc/once.h"\nint once(void) { return 20; }',
         "inc/flag.h": "",

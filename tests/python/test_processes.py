@@ -7,6 +7,7 @@ import textwrap
 
 import psutil
 import pytest
+
 from support import wait_until, write
 
 PREAMBLE = r"""

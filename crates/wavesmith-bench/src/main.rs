@@ -1,6 +1,7 @@
 //! Times Wavesmith beside its peers. Usage: `wavesmith-bench [AREA...]`.
 #![allow(clippy::panic, clippy::print_stdout, clippy::unwrap_used, unsafe_code)]
 
+mod batch;
 mod comgr;
 mod compile;
 mod disassemble;
@@ -18,6 +19,9 @@ const AREAS: &[(&str, fn())] = &[
     ("link", link::run),
     ("inspect", inspect::run),
     ("disassemble", disassemble::run),
+    ("batch", batch::speed),
+    ("batch-memory", batch::memory),
+    ("dask", batch::dask),
 ];
 
 fn main() {

@@ -79,7 +79,7 @@ impl Command {
             Self::Cache(arguments) => cache::run(&arguments),
             Self::Batch(arguments) => batch::run(&arguments),
             Self::Doctor(arguments) => doctor::run(&arguments),
-            Self::Completions(arguments) => manual::completions(&arguments, Cli::command()),
+            Self::Completions(arguments) => manual::completions(&arguments, &Cli::command()),
             Self::Man(arguments) => manual::man(&arguments, Cli::command()),
         }
     }

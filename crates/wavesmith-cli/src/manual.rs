@@ -25,11 +25,20 @@ pub struct ManArguments {
     output: Option<PathBuf>,
 }
 
-pub fn completions(arguments: &CompletionsArguments, command: Command) -> Result<(), Failure> {
-    let mut command = command.mut_subcommands(|subcommand| subcommand.mut_args(with_suggestions));
+pub fn completions(arguments: &CompletionsArguments, command: &Command) -> Result<(), Failure> {
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut command, "wavesmith", &mut script);
-    files::write("-".as_ref(), &script)
+    clap_complete::generate(arguments.shell, &mut for_completion(command), "wavesmith", &mut script);
+    // With two colons, zsh completes no option after the first input.
+    let script = String::from_utf8_lossy(&script).replace("\n'*::", "\n'*:");
+    files::write("-".as_ref(), script.as_bytes())
+}
+
+/// A copy without the hidden options, which the scripts would offer.
+fn for_completion(command: &Command) -> Command {
+    let name: &'static str = command.get_name().to_owned().leak();
+    let copy = Command::new(name).about(command.get_about().cloned().unwrap_or_default());
+    let shown = command.get_arguments().filter(|argument| !argument.is_hide_set());
+    copy.args(shown.cloned().map(with_suggestions)).subcommands(command.get_subcommands().map(for_completion))
 }
 
 /// Lists the usual values of the options that parse their own.

@@ -36,7 +36,8 @@ def choose(executor: Any, reader: Reader) -> Place:
     if executor is None or isinstance(executor, concurrent.futures.ThreadPoolExecutor):
         return _Threads(executor)
     # Whoever has a client has imported Dask already.
-    if isinstance(executor, getattr(sys.modules.get("distributed"), "Client", ())):
+    is_dask = isinstance(executor, getattr(sys.modules.get("distributed"), "Client", ()))
+    if is_dask:
         if executor.asynchronous:
             raise TypeError("build_many needs a blocking Dask client, not an asynchronous one")
         return _Dask(executor, reader)

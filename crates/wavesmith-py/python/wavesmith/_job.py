@@ -55,7 +55,7 @@ class Request(NamedTuple):
 
         headers = [(name, encode(text)) for name, text in self.headers]
         disk = None if self.disk is None else [(path, encode(text)) for path, text in self.disk]
-        return self.name, encode(self.source), self.is_path, self.arch, self.language, self.options, headers, disk
+        return (self.name, encode(self.source), self.is_path, self.arch, self.language, self.options, headers, disk)
 
 
 class Reader:
