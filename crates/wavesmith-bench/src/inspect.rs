@@ -14,7 +14,7 @@ pub fn run() {
     listing();
 }
 
-/// comgr only makes its tree here, from data that it already holds. Wavesmith also makes typed kernels of it.
+/// comgr makes a tree of values, from data that it already holds. Wavesmith can make that, or checked and typed kernels.
 fn metadata() {
     let comgr = Comgr::peer();
     let library = Binary::open(installed("librocrand/librocrand.so.1")).unwrap();
@@ -24,18 +24,27 @@ fn metadata() {
         .unwrap();
     let large = library.extract_one(&Selection::all().id("gfx1030")).unwrap();
 
-    println!("| Metadata of | Kernels | comgr 2.8, µs | Wavesmith, µs | Ratio |\n|---|---|---|---|---|");
+    println!(
+        "| Metadata of | Kernels | comgr 2.8's tree, µs | Our tree, µs | Ratio | Our typed kernels, µs | Ratio |"
+    );
+    println!("|---|---|---|---|---|---|---|");
     for (name, bytes) in [("axpy", &small.bytes[..]), ("librocrand for gfx1030", &large.bytes)] {
         let data = comgr.data(EXECUTABLE, name, bytes);
-        let read = || CodeObject::parse(black_box(bytes)).unwrap().metadata().unwrap();
+        let open = || CodeObject::parse(black_box(bytes)).unwrap();
         let mut theirs = |_| {
             let mut root = 0;
             call!(comgr, "get_data_metadata", data => Handle, &mut root => *mut Handle);
             call!(comgr, "destroy_metadata", root => Handle);
         };
-        let [theirs, ours] =
-            turn_about(500, [&mut theirs, &mut |_| drop(black_box(read()))]).map(|time| time * 1e3);
-        println!("| {name} | {} | {theirs:.1} | {ours:.1} | {:.1} |", read().kernels.len(), theirs / ours);
+        let mut tree = |_| drop(black_box(open().metadata_tree().unwrap()));
+        let mut typed = |_| drop(black_box(open().metadata().unwrap()));
+        let [theirs, tree, typed] =
+            turn_about(500, [&mut theirs, &mut tree, &mut typed]).map(|time| time * 1e3);
+        let (kernels, ratios) = (open().metadata().unwrap().kernels.len(), [theirs / tree, theirs / typed]);
+        println!(
+            "| {name} | {kernels} | {theirs:.1} | {tree:.1} | {:.1} | {typed:.1} | {:.1} |",
+            ratios[0], ratios[1]
+        );
         call!(comgr, "release_data", data => Handle);
     }
 }

@@ -159,8 +159,7 @@ impl<'a> CodeObject<'a> {
         let read = |kernel: &crate::Kernel| {
             let symbol = by_name.get(kernel.symbol.as_str()).ok_or_else(|| {
                 let problem = format!("names {}, which is not in the symbol table", kernel.symbol);
-                Error::new(".symbol", kernel.note_offset, problem)
-                    .within(format_args!("kernel {}", kernel.name))
+                Error::new(".symbol", kernel.offset, problem).within(format_args!("kernel {}", kernel.name))
             })?;
             Ok((**symbol, self.descriptor_at(symbol)?))
         };

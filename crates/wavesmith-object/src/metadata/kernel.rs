@@ -49,7 +49,7 @@ pub struct Kernel {
     pub uniform_work_group_size: bool,
     /// The variable through which other kernels enqueue this one.
     pub device_enqueue_symbol: Option<String>,
-    pub(crate) note_offset: u64,
+    pub(crate) offset: u64,
 }
 
 /// Who launches a kernel.
@@ -99,7 +99,7 @@ impl Kernel {
                 .filter(|size| *size != [0; 3]),
             uniform_work_group_size: map.flag(Key(".uniform_work_group_size", ""))?,
             device_enqueue_symbol: attributes.text(Key(".device_enqueue_symbol", "RuntimeHandle"))?,
-            note_offset: map.offset,
+            offset: map.offset,
         })
     }
 

@@ -4,6 +4,7 @@ mod argument;
 mod edit;
 mod kernel;
 mod msgpack;
+mod outline;
 mod value;
 mod view;
 mod yaml;
@@ -14,6 +15,7 @@ pub use value::Value;
 
 use crate::elf::{Elf, Note};
 use crate::{Error, Result};
+use outline::Token;
 use std::collections::HashSet;
 use view::{Key, View};
 
@@ -59,8 +61,13 @@ fn decode<'a>(note: &Note<'a>, encoding: &Encoding) -> Result<Value<'a>> {
         Encoding::MessagePack => msgpack::decode(note.reader()),
         Encoding::Yaml => yaml::decode(note.reader()),
     };
-    match tree.map_err(|error| error.within("metadata"))? {
-        tree @ Value::Map(_) => Ok(tree),
+    let tree = tree.map_err(|error| error.within("metadata"))?;
+    require_map(Token::of(&tree), note).map(|()| tree)
+}
+
+fn require_map(root: Token<'_>, note: &Note<'_>) -> Result<()> {
+    match root {
+        Token::Map(_) => Ok(()),
         other => {
             Err(Error::new("metadata", note.offset, format_args!("is {}, not a map", other.kind_name())))
         }
@@ -107,8 +114,15 @@ impl Metadata {
         let mut metadata = Self::default();
         let mut notes = 0;
         for (note, encoding) in metadata_notes(elf)? {
-            let tree = decode(&note, &encoding)?;
-            let root = View::root(&tree, note.offset, matches!(encoding, Encoding::Yaml));
+            let (tree, mut nodes);
+            if let Encoding::Yaml = encoding {
+                (tree, nodes) = (decode(&note, &encoding)?, Vec::new());
+                outline::flatten("", &tree, note.offset, &mut nodes);
+            } else {
+                nodes = msgpack::outline(note.reader()).map_err(|error| error.within("metadata"))?;
+            }
+            require_map(nodes[0].token, &note)?;
+            let root = View::new(&nodes[1..], note.offset, matches!(encoding, Encoding::Yaml));
             metadata.add(root).map_err(|error| error.within("metadata"))?;
             notes += 1;
         }

@@ -1,10 +1,10 @@
 //! The metadata of code object versions 3 and later.
 
 use super::Value;
+use super::outline::{Node, Token};
 use crate::reader::{Field, Reader};
 use crate::{Error, Result, limits};
 use rmp::Marker;
-use std::borrow::Cow;
 
 impl<'a> Value<'a> {
     /// Reads one MessagePack value from the start of `bytes`.
@@ -14,7 +14,15 @@ impl<'a> Value<'a> {
 }
 
 pub(super) fn decode(input: Reader<'_>) -> Result<Value<'_>> {
-    Decoder { input, size: input.len(), announced: 0 }.value(0)
+    Decoder { input, size: input.len(), announced: 0 }.tree(0)
+}
+
+pub(super) fn outline(input: Reader<'_>) -> Result<Vec<Node<'_>>> {
+    /// A compiler's notes spend more than this on a node, so that the list need not grow.
+    const BYTES_PER_NODE: u64 = 12;
+    let mut nodes = Vec::with_capacity((input.len() / BYTES_PER_NODE).min(limits::METADATA_VALUES) as usize);
+    Decoder { input, size: input.len(), announced: 0 }.outline(1, false, 0, &mut nodes)?;
+    Ok(nodes)
 }
 
 struct Decoder<'a> {
@@ -25,25 +33,96 @@ struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn value(&mut self, depth: u64) -> Result<Value<'a>> {
+    fn tree(&mut self, depth: u64) -> Result<Value<'a>> {
+        Ok(match self.token(depth)? {
+            Token::Nil => Value::Nil,
+            Token::Bool(truth) => Value::Bool(truth),
+            Token::Unsigned(number) => Value::Unsigned(number),
+            Token::Negative(number) => Value::Negative(number),
+            Token::Float(number) => Value::Float(number),
+            Token::Text(text) => Value::Text(text.into()),
+            Token::List(length) => {
+                let mut items = Vec::with_capacity(length);
+                for _ in 0..length {
+                    items.push(self.tree(depth + 1)?);
+                }
+                Value::List(items)
+            }
+            Token::Map(length) => {
+                let mut entries = Vec::with_capacity(length);
+                for _ in 0..length {
+                    let offset = self.input.offset;
+                    let key = match self.key(depth + 1)? {
+                        Token::Unsigned(number) => number.to_string().into(),
+                        text => {
+                            text.as_str().ok_or_else(|| Error::new("key", offset, "is not UTF-8"))?.into()
+                        }
+                    };
+                    entries.push((key, self.tree(depth + 1)?));
+                }
+                Value::Map(entries)
+            }
+        })
+    }
+
+    /// Appends `count` values, each after its key if they are `keyed`.
+    fn outline(&mut self, count: usize, keyed: bool, depth: u64, nodes: &mut Vec<Node<'a>>) -> Result<()> {
+        for _ in 0..count {
+            let key = if keyed { self.key(depth)?.as_bytes().unwrap_or_default() } else { &[] };
+            let (index, offset, token) = (nodes.len(), self.input.offset, self.token(depth)?);
+            nodes.push(Node { key, token, holds: 0, offset });
+            if let Token::List(length) | Token::Map(length) = token {
+                self.outline(length, matches!(token, Token::Map(_)), depth + 1, nodes)?;
+                nodes[index].holds = nodes.len() - index - 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Text or, since graphics metadata keys its registers so, a number.
+    #[inline(always)]
+    fn key(&mut self, depth: u64) -> Result<Token<'a>> {
+        let offset = self.input.offset;
+        match self.token(depth)? {
+            key @ (Token::Text(_) | Token::Unsigned(_)) => Ok(key),
+            other => Err(Error::new("key", offset, format_args!("is {}, not text", other.kind_name()))),
+        }
+    }
+
+    /// Nearly every token is a short text or a small number, so those take a short cut.
+    #[inline(always)]
+    fn token(&mut self, depth: u64) -> Result<Token<'a>> {
+        let (token, size) = match *self.input.bytes {
+            [number @ ..0x80, ..] => (Token::Unsigned(number.into()), 1),
+            [marker @ 0xa0..0xc0, ref rest @ ..] if rest.len() >= 32 => {
+                let length = marker & 31;
+                (Token::Text(&rest[..length.into()]), 1 + u64::from(length))
+            }
+            _ => return self.any_token(depth),
+        };
+        self.input.skip(size);
+        Ok(token)
+    }
+
+    fn any_token(&mut self, depth: u64) -> Result<Token<'a>> {
         let marker = self.input.field::<1>("type of a value")?;
         let short = |name, length: u8| Field { name, value: length.into(), ..marker };
         Ok(match Marker::from_u8(marker.value as u8) {
-            Marker::Null => Value::Nil,
-            Marker::False => Value::Bool(false),
-            Marker::True => Value::Bool(true),
-            Marker::FixPos(number) => Value::Unsigned(number.into()),
-            Marker::U8 => Value::Unsigned(self.big_endian("number", 1)?.value),
-            Marker::U16 => Value::Unsigned(self.big_endian("number", 2)?.value),
-            Marker::U32 => Value::Unsigned(self.big_endian("number", 4)?.value),
-            Marker::U64 => Value::Unsigned(self.big_endian("number", 8)?.value),
-            Marker::FixNeg(number) => Value::Negative(number.into()),
+            Marker::Null => Token::Nil,
+            Marker::False => Token::Bool(false),
+            Marker::True => Token::Bool(true),
+            Marker::FixPos(number) => Token::Unsigned(number.into()),
+            Marker::U8 => Token::Unsigned(self.big_endian("number", 1)?.value),
+            Marker::U16 => Token::Unsigned(self.big_endian("number", 2)?.value),
+            Marker::U32 => Token::Unsigned(self.big_endian("number", 4)?.value),
+            Marker::U64 => Token::Unsigned(self.big_endian("number", 8)?.value),
+            Marker::FixNeg(number) => Token::Negative(number.into()),
             Marker::I8 => self.signed(1)?,
             Marker::I16 => self.signed(2)?,
             Marker::I32 => self.signed(4)?,
             Marker::I64 => self.signed(8)?,
-            Marker::F32 => Value::Float(f32::from_bits(self.big_endian("number", 4)?.value as u32).into()),
-            Marker::F64 => Value::Float(f64::from_bits(self.big_endian("number", 8)?.value)),
+            Marker::F32 => Token::Float(f32::from_bits(self.big_endian("number", 4)?.value as u32).into()),
+            Marker::F64 => Token::Float(f64::from_bits(self.big_endian("number", 8)?.value)),
             Marker::FixStr(length) => self.text(short(TEXT, length))?,
             Marker::Str8 | Marker::Bin8 => self.big_endian(TEXT, 1).and_then(|length| self.text(length))?,
             Marker::Str16 | Marker::Bin16 => self.big_endian(TEXT, 2).and_then(|length| self.text(length))?,
@@ -68,14 +147,14 @@ impl<'a> Decoder<'a> {
         Ok(Field { name, offset: taken.offset, value })
     }
 
-    fn signed(&mut self, width: u64) -> Result<Value<'a>> {
+    fn signed(&mut self, width: u64) -> Result<Token<'a>> {
         let unused_bits = 64 - 8 * width;
         let number = (self.big_endian("number", width)?.value << unused_bits) as i64 >> unused_bits;
-        Ok(u64::try_from(number).map_or(Value::Negative(number), Value::Unsigned))
+        Ok(u64::try_from(number).map_or(Token::Negative(number), Token::Unsigned))
     }
 
-    fn text(&mut self, length: Field) -> Result<Value<'a>> {
-        Ok(Value::Text(self.input.take_sized(length)?.bytes.into()))
+    fn text(&mut self, length: Field) -> Result<Token<'a>> {
+        Ok(Token::Text(self.input.take_sized(length)?.bytes))
     }
 
     fn announce(&mut self, length: Field, values: u64, depth: u64) -> Result<usize> {
@@ -91,32 +170,12 @@ impl<'a> Decoder<'a> {
         Ok(length.value as usize)
     }
 
-    fn list(&mut self, length: Field, depth: u64) -> Result<Value<'a>> {
-        let mut items = Vec::with_capacity(self.announce(length, length.value, depth)?);
-        for _ in 0..length.value {
-            items.push(self.value(depth + 1)?);
-        }
-        Ok(Value::List(items))
+    fn list(&mut self, length: Field, depth: u64) -> Result<Token<'a>> {
+        self.announce(length, length.value, depth).map(Token::List)
     }
 
-    fn map(&mut self, length: Field, depth: u64) -> Result<Value<'a>> {
-        let mut entries = Vec::with_capacity(self.announce(length, 2 * length.value, depth)?);
-        for _ in 0..length.value {
-            entries.push((self.key(depth + 1)?, self.value(depth + 1)?));
-        }
-        Ok(Value::Map(entries))
-    }
-
-    fn key(&mut self, depth: u64) -> Result<Cow<'a, str>> {
-        let offset = self.input.offset;
-        match self.value(depth)? {
-            Value::Text(Cow::Borrowed(text)) => {
-                str::from_utf8(text).map(Cow::from).map_err(|_| Error::new("key", offset, "is not UTF-8"))
-            }
-            // Graphics metadata keys its registers by number.
-            Value::Unsigned(number) => Ok(number.to_string().into()),
-            other => Err(Error::new("key", offset, format_args!("is {}, not text", other.kind_name()))),
-        }
+    fn map(&mut self, length: Field, depth: u64) -> Result<Token<'a>> {
+        self.announce(length, 2 * length.value, depth).map(Token::Map)
     }
 }
 

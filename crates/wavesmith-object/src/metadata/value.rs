@@ -72,17 +72,4 @@ impl<'a> Value<'a> {
             ),
         }
     }
-
-    pub(super) fn kind_name(&self) -> &'static str {
-        match self {
-            Self::Nil => "nil",
-            Self::Bool(_) => "a truth value",
-            Self::Unsigned(_) => "a number",
-            Self::Negative(_) => "a negative number",
-            Self::Float(_) => "a floating-point number",
-            Self::Text(_) => "text",
-            Self::List(_) => "a list",
-            Self::Map(_) => "a map",
-        }
-    }
 }

@@ -99,6 +99,12 @@ fn errors_name_the_field_and_its_offset() {
     let expected = format!(".dynsym: symbol 2: st_shndx at offset {:#x}: names section 999", symbols + 54);
     assert!(error_after(executable, symbols + 54, &999u16.to_le_bytes()).starts_with(&expected));
 
+    let key = b".wavefront_size";
+    let value = executable.windows(key.len()).position(|bytes| bytes == key).unwrap() + key.len();
+    let expected =
+        format!("metadata: amdhsa.kernels[0]: .wavefront_size at offset {value:#x}: must be a number");
+    assert!(error_after(executable, value, &[0xc0]).starts_with(&expected));
+
     // Offsets count from the start of the outer file, not of the entry.
     assert_eq!(
         error_after(bundle, 0x1000 + 58, &[65]),
