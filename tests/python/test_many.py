@@ -46,6 +46,14 @@ def test_jobs_are_taken_as_they_are_needed():
     assert next(counter) <= 5 + 4 * os.cpu_count()
 
 
+def test_a_job_keeps_the_values_that_it_was_made_with():
+    defines, jobs = {}, []
+    for n in range(3):
+        defines["N"] = n
+        jobs.append(Job(STORE, defines=defines))
+    assert [stored(result.code) for result in wavesmith.build_many(jobs)] == [0, 1, 2]
+
+
 def test_wrong_jobs_and_executors_are_explained():
     assert list(wavesmith.build_many([])) == []
     with pytest.raises(TypeError, match="executor must be"):

@@ -35,6 +35,13 @@ class Job:
     defines: Mapping[str, object] | None = None
     name: str | None = None
 
+    def __post_init__(self) -> None:
+        # A job is read long after it is made, by when a loop may have changed the caller's containers.
+        for key in "options", "headers", "defines":
+            value = getattr(self, key)
+            if isinstance(value, (list, dict)):
+                object.__setattr__(self, key, value.copy())
+
 
 class Request(NamedTuple):
     """A job in plain values, with its source read."""
