@@ -30,15 +30,15 @@ def main() -> None:
         "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
     }
     print("| Work | Jobs | Elapsed for each, ms | CPU of client and scheduler for each, ms |\n|---|--:|--:|--:|")
-    measure("Small kernels, local threads", range(2, 2002), None)
+    measure("Small kernels, local threads", range(2, 1002), None)
     with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster, Client(cluster) as client:
         list(wavesmith.build_many([wavesmith.Job("")] * 20, client))
-        measure("Small kernels, Dask", range(2, 2002), client)
+        measure("Small kernels, Dask", range(2, 1002), client)
         # With every job a hit in the workers' caches, little but scheduling is left.
         client.run(os.putenv, "WAVESMITH_CACHE", "1")
         for_a_job = measure("Cached kernels, Dask", [2] * 30_000, client)
         _Pace.MOST_JOBS = 1
-        for_a_task = measure("Cached kernels, Dask, a task for each job", [2] * 1000, client)
+        for_a_task = measure("Cached kernels, Dask, a task for each job", [2] * 500, client)
     print(f"\nOne client can hand out {1 / for_a_job:.0f} jobs a second, or {1 / for_a_task:.0f} without chunks.")
 
 

@@ -44,12 +44,12 @@ fn two_cores() -> [usize; 2] {
 pub fn speed() {
     let [first, second] = two_cores();
     let contestants = [
-        ("`wavesmith batch`", 1, 1000, format!("taskset -c {first} ./wavesmith batch m.json")),
-        ("`wavesmith batch`", 2, 1000, format!("taskset -c {first},{second} ./wavesmith batch m.json")),
+        ("`wavesmith batch`", 1, 800, format!("taskset -c {first} ./wavesmith batch m.json")),
+        ("`wavesmith batch`", 2, 800, format!("taskset -c {first},{second} ./wavesmith batch m.json")),
         (
             "`xargs -P2 clang-22`",
             2,
-            50,
+            20,
             format!("taskset -c {first},{second} xargs -a values -P2 -I{{}} {CLANG}"),
         ),
     ];
@@ -64,7 +64,7 @@ pub fn speed() {
     let rates = rates.map(median);
     println!("| Command | Cores | Jobs | Jobs a second |\n|---|--:|--:|--:|");
     for ((name, cores, jobs, _), rate) in contestants.iter().zip(rates) {
-        println!("| {name} | {cores} | {jobs} | {rate:.0} |");
+        println!("| {name} | {cores} | {jobs} | {rate:.1} |");
     }
     let [one, two, clang] = rates;
     println!(

@@ -104,7 +104,7 @@ class _Pace:
     """Sizes chunks by how long jobs have been taking, so that scheduling is a small part of each."""
 
     SHORTEST_SECONDS = 0.25
-    MOST_CHUNKS_A_SECOND = 200
+    MOST_CHUNKS_A_SECOND = 100
     MOST_JOBS = 512
 
     def __init__(self) -> None:
@@ -145,7 +145,8 @@ class _Processes:
         self._futures.add(number, self._executor.submit(_remote.build_chunk, self._identity, chunk))
 
     def wait(self) -> Ended:
-        number, (outcomes, seconds) = self._futures.wait()
+        number, result = self._futures.wait()
+        outcomes, seconds = pickle.loads(result)
         self._pace.note(len(outcomes), seconds)
         return number, outcomes
 
@@ -222,7 +223,7 @@ class _Dask:
         future, result = next(self._ended)
         if future.cancelled():
             raise concurrent.futures.CancelledError("Dask cancelled the jobs, as it does when its scheduler is lost")
-        outcomes, seconds = result
+        outcomes, seconds = pickle.loads(result)
         self._pace.note(len(outcomes), seconds)
         number = self._numbers.pop(future)
         future.release()

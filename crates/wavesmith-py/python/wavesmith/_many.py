@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import itertools
+import math
+import operator
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -66,9 +68,16 @@ def build_many(jobs: Iterable[Job], executor: object = None, ordered: bool = Tru
 def _as_they_end(jobs: Iterator[Job], place: Place, reader: Reader) -> Generator[Result, None, None]:
     under_way: dict[int, list[tuple[Job, str]]] = {}
     taken = 0
+    total = operator.length_hint(jobs)
+
+    def next_chunk() -> list[Job]:
+        # Where the number of jobs is known, there are chunks enough for every core.
+        share = math.ceil(2 * total / place.window()) or math.inf
+        return list(itertools.islice(jobs, int(min(place.chunk_size(), share))))
+
     with closing(place):
         while True:
-            while len(under_way) < place.window() and (chunk := list(itertools.islice(jobs, place.chunk_size()))):
+            while len(under_way) < place.window() and (chunk := next_chunk()):
                 requests = [reader.request(job) for job in chunk]
                 place.submit(taken, requests)
                 under_way[taken] = [(job, request.name) for job, request in zip(chunk, requests)]

@@ -28,8 +28,11 @@ def keep(wrapped: bytes) -> Text:
     return text
 
 
-def build_chunk(wanted: str, chunk: bytes, *shared: Text) -> tuple[list[Outcome], float]:
-    """Builds pickled requests, in which a number stands for one of `shared`. Also gives the seconds that took."""
+def build_chunk(wanted: str, chunk: bytes, *shared: Text) -> bytes:
+    """Builds pickled requests, in which a number stands for one of `shared`.
+
+    Gives the outcomes and the seconds that they took as one pickle, which Dask need not look into.
+    """
     if identity() != wanted:
         raise VersionMismatchError(
             f"{socket.gethostname()} has Wavesmith {identity()}, but the jobs come from {wanted};"
@@ -40,7 +43,7 @@ def build_chunk(wanted: str, chunk: bytes, *shared: Text) -> tuple[list[Outcome]
         return shared[text] if isinstance(text, int) else text
 
     started, never = time.perf_counter(), _native.Cancel()
-    outcomes = []
+    outcomes: list[Outcome] = []
     for request in pickle.loads(chunk):
         whole: Request = request._replace(
             source=restore(request.source),
@@ -48,4 +51,4 @@ def build_chunk(wanted: str, chunk: bytes, *shared: Text) -> tuple[list[Outcome]
             disk=[(path, restore(text)) for path, text in request.disk],
         )
         outcomes.append(compiler.build(whole.encoded(), never))
-    return outcomes, time.perf_counter() - started
+    return pickle.dumps((outcomes, time.perf_counter() - started), 4)
