@@ -3,7 +3,10 @@
 //! Lane code is written as plain loops over a [`Row`]. [`with_vectors`] compiles such a loop twice,
 //! for the baseline and for AVX2, and picks one at run time.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
 
 /// The lanes in a row. A wave64 register is two rows.
 pub const ROW: usize = 32;
@@ -128,6 +131,19 @@ pub fn with_vectors_by_ref<A, B, R>(input: &A, output: &mut B, body: &impl Fn(&A
     with_baseline(input, output, body)
 }
 
+pub type Shared<A, B> = Arc<dyn Fn(&A, &mut B) + Send + Sync>;
+
+/// `body`, which must be `#[inline(always)]`, compiled once, for vectors worth the trouble. `None` if the
+/// host has no such vectors.
+#[allow(unsafe_code)]
+pub fn shared_with_vectors<A, B>(body: impl Fn(&A, &mut B) + Send + Sync + 'static) -> Option<Shared<A, B>> {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: the host has every feature that the function is compiled for.
+    return x86::HAS_AVX2.then(|| unsafe { x86::shared_with_avx2(body) });
+    #[cfg(not(target_arch = "x86_64"))]
+    Some(Arc::new(body))
+}
+
 #[inline(never)]
 fn with_baseline<A, B, R>(input: &A, output: &mut B, body: &impl Fn(&A, &mut B) -> R) -> R {
     body(input, output)
@@ -139,6 +155,13 @@ mod x86 {
 
     pub static HAS_AVX2: LazyLock<bool> =
         LazyLock::new(|| has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt"));
+
+    /// A closure has the features of the function around it.
+    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt")]
+    #[allow(clippy::redundant_closure)]
+    pub fn shared_with_avx2<A, B>(body: impl Fn(&A, &mut B) + Send + Sync + 'static) -> super::Shared<A, B> {
+        std::sync::Arc::new(move |input, output| body(input, output))
+    }
 
     #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt")]
     pub fn with_avx2<A, B, R>(input: &A, output: &mut B, body: &impl Fn(&A, &mut B) -> R) -> R {

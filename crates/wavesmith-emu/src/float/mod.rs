@@ -131,6 +131,10 @@ impl Flush {
     pub const NEVER: Self = Self(0);
     pub const ALWAYS: Self = Self(1 << 32);
 
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     pub fn inputs(format: Format) -> Self {
         Self(1 << (Mode::DENORMAL_SHIFT + format.mode_shift()))
     }

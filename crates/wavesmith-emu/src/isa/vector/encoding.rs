@@ -126,6 +126,7 @@ pub fn unplaced(
     Ok(Plan {
         kernel: operation.kernel.clone(),
         directed: operation.directed.clone(),
+        direct: operation.direct.clone(),
         sources,
         finish,
         destination: None,

@@ -1,6 +1,7 @@
 //! Turns the meaning of an operation for one lane, written as a closure over Rust's number types,
 //! into a loop over a row. The closure's signature gives the types of the operands.
 
+use super::direct::{self, DirectKernel};
 use crate::{
     float::{Exact, Float, Format, Half, Mode},
     simd::{ROW, Row, all_ones_if, lanes_of, with_vectors},
@@ -23,7 +24,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub fn bits(self) -> u32 {
+    pub const fn bits(self) -> u32 {
         match self {
             Self::Bits16 => 16,
             Self::Flag | Self::LaneNumber | Self::Bits32 => 32,
@@ -64,6 +65,7 @@ pub struct Operation {
     pub kernel: Kernel,
     /// Stands in for `kernel` while the wave does not round to nearest.
     pub directed: Option<Kernel>,
+    pub direct: Option<DirectKernel>,
     pub denormals: Denormals,
     /// Whether the kernel has already done what the `clamp` modifier asks.
     pub saturates: bool,
@@ -84,8 +86,8 @@ impl Operation {
 }
 
 /// An operation that computes all lanes of a row with the host's vector instructions.
-pub fn all_lanes<A, F: LaneFunction<A>>(function: F) -> Operation {
-    operation::<A, F>(Arc::new(move |inputs, outputs| {
+pub fn all_lanes<A, F: LaneFunction<A> + Copy>(function: F) -> Operation {
+    let general = operation::<A, F>(Arc::new(move |inputs, outputs| {
         with_vectors(
             inputs,
             outputs,
@@ -96,7 +98,8 @@ pub fn all_lanes<A, F: LaneFunction<A>>(function: F) -> Operation {
                 }
             },
         );
-    }))
+    }));
+    Operation { direct: direct::kernel(function), ..general }
 }
 
 /// An operation that computes the active lanes one by one: a rare one, or one that calls libm.
@@ -115,6 +118,7 @@ fn operation<A, F: LaneFunction<A>>(kernel: Kernel) -> Operation {
         gives_flag: F::Output::GIVES_FLAG,
         kernel,
         directed: None,
+        direct: None,
         denormals: Denormals::ByMode,
         saturates: false,
     }

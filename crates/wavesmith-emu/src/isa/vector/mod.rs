@@ -5,6 +5,7 @@
 
 mod compare;
 mod convert;
+mod direct;
 mod division;
 mod dot;
 mod dpp;

@@ -1,12 +1,13 @@
 //! Executes a vector operation: fetch the sources, compute, modify the result, write it.
 
 use super::{
+    direct::{Direct, DirectKernel},
     kernel::{Inputs, Kernel, MOST_SOURCES},
     source::{Field, Place, Source, flush_denormals},
 };
 use crate::{
     float::{Exact, Flush, Format, Half, Mode},
-    isa::{Translation, operands::Scalar, vector_op},
+    isa::{Translation, op, operands::Scalar},
     simd::{ROW, Row, lanes_of, mask_where, with_vectors},
     stop::{Cause, Step},
     wave::{Outputs, POISON, Sgpr, Vgpr, Wave, halves_of, join},
@@ -17,6 +18,7 @@ use crate::{
 pub struct Plan {
     pub kernel: Kernel,
     pub directed: Option<Kernel>,
+    pub direct: Option<DirectKernel>,
     pub sources: Vec<Source>,
     pub finish: Option<Finish>,
     pub destination: Option<Destination>,
@@ -53,15 +55,22 @@ pub struct Part {
 
 /// The instruction that carries out one plan, or two that read their sources before either writes.
 pub fn issue(plans: Vec<Plan>) -> Translation {
-    vector_op(
-        #[inline(always)]
-        move |_, wave| {
-            if wave.indexing { execute_indexed(&plans, wave) } else { execute(&plans, wave, wave.exec()) }
-        },
-    )
+    let direct = Direct::all(&plans).unwrap_or_default();
+    op(move |_, wave| {
+        match &direct[..] {
+            _ if wave.indexing => return execute_indexed(&plans, wave),
+            [only] if only.serves(wave.mode) => only.execute(wave),
+            [first, second] if first.serves(wave.mode) && second.serves(wave.mode) => {
+                first.execute(wave);
+                second.execute(wave);
+            }
+            _ => return execute_in_lanes(&plans, wave, wave.exec()),
+        }
+        Ok(())
+    })
 }
 
-/// As [`issue`] does, for the callers to whom speed matters less.
+/// The general way, for any plans.
 #[inline(never)]
 pub fn execute_in_lanes(plans: &[Plan], wave: &mut Wave, lanes: u64) -> Step {
     with_vectors(
