@@ -9,10 +9,12 @@ PROFILE ?= release
 OUT := target/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 WAVESMITH := $(OUT)/wavesmith
 
-.PHONY: demo setup release dist deb wheel test lint bench
+.PHONY: demo setup release dist deb wheel test lint conformance bench
 
 demo: release
-	$(WAVESMITH) build examples/axpy.cl --arch gfx1031 -o target/axpy.hsaco --timings
+	$(WAVESMITH) build examples/squares.cl --arch gfx1031 -o target/squares.hsaco --timings
+	$(WAVESMITH) run target/squares.hsaco --grid 2 --block 4 \
+		--arg 'i32[]=1,2,3,4,5,6,7,8' --arg 'i32[2]' --arg local=16 --print 1
 
 setup:
 	@scripts/setup build
@@ -52,6 +54,12 @@ lint:
 	$(PYTHON_TOOLS)/ruff check --quiet
 	$(PYTHON_TOOLS)/mypy
 	shellcheck -x fuzz/run fuzz/seed scripts/* .ci/run
+
+# All of piglit's OpenCL cases on six GPUs, then generated kernels against the host.
+conformance: release
+	@scripts/setup test
+	$(OUT)/wavesmith-conformance piglit
+	$(OUT)/wavesmith-conformance generated
 
 # `make bench AREAS=warm` runs one part.
 bench:

@@ -8,6 +8,7 @@ mod disassemble;
 mod inspect;
 mod link;
 mod measure;
+mod run;
 
 const AREAS: &[(&str, fn())] = &[
     ("warm", compile::beside_comgr::warm),
@@ -17,6 +18,7 @@ const AREAS: &[(&str, fn())] = &[
     ("growth", compile::own::growth),
     ("code", compile::quality::run),
     ("link", link::run),
+    ("run", run::run),
     ("inspect", inspect::run),
     ("disassemble", disassemble::run),
     ("batch", batch::speed),
