@@ -1,7 +1,7 @@
 //! The options that say what to build, which `build` and `run` share.
 
 use crate::{arch, clang_flags, failure::Failure, messages::Format};
-use std::{io::Read, path::PathBuf, time::Duration};
+use std::{io::Read, path::PathBuf, sync::OnceLock, time::Duration};
 use wavesmith::{
     Build, CodeObjectVersion, Compiler, CompilerBuilder, Input, Language, LibraryGroup, PrintfKind, Target,
 };
@@ -140,7 +140,15 @@ fn read(path: &std::path::Path) -> std::io::Result<Input> {
     if path != "-" {
         return Input::from_path(path);
     }
+    Ok(Input::new("<stdin>", standard_input()?))
+}
+
+/// It is read once and kept, so that `run` can look at it before it is built.
+pub fn standard_input() -> std::io::Result<&'static [u8]> {
+    static KEPT: OnceLock<Vec<u8>> = OnceLock::new();
     let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes)?;
-    Ok(Input::new("<stdin>", bytes))
+    if KEPT.get().is_none() {
+        std::io::stdin().read_to_end(&mut bytes)?;
+    }
+    Ok(KEPT.get_or_init(|| bytes))
 }

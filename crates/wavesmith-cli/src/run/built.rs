@@ -1,6 +1,6 @@
 //! Finds the executable in an input that needs no building.
 
-use crate::failure::Failure;
+use crate::{build_args::standard_input, failure::Failure};
 use std::path::Path;
 use wavesmith::{
     Diagnostic, Target,
@@ -15,11 +15,13 @@ pub fn find(
     kernel: Option<&str>,
     group: Option<usize>,
 ) -> Result<Option<Vec<u8>>, Failure> {
-    // A pipe can be read only once, and the build says better what is wrong with a missing file.
-    let Some(binary) = path.is_file().then(|| Binary::open(path).ok()).flatten() else { return Ok(None) };
-    if !is_built(binary.bytes()) {
-        return Ok(None);
-    }
+    // The build says what is wrong with an input that cannot be read. Another pipe could not be read twice.
+    let binary = if path == "-" {
+        standard_input().ok().map(|bytes| Binary::from_bytes("<stdin>", bytes))
+    } else {
+        path.is_file().then(|| Binary::open(path).ok()).flatten()
+    };
+    let Some(binary) = binary.filter(|binary| is_built(binary.bytes())) else { return Ok(None) };
     let selection = group.into_iter().fold(Selection::all().target(gpu), Selection::group);
     // Only the loader's message for an unknown kernel lists the signatures, so the name is a last resort.
     let chosen = match (binary.extract_one(&selection), kernel) {

@@ -1,7 +1,8 @@
 //! The command line.
 
 use crate::support::assert_has;
-use wavesmith_testkit::Scratch;
+use std::fs::File;
+use wavesmith_testkit::{Finished, Scratch};
 
 const AXPY: &str = include_str!("../../../../examples/axpy.cl");
 const NOTHING: &str = "kernel void k(global char *p) {}";
@@ -192,4 +193,15 @@ fn objects_are_linked_first() {
     scratch.run("wavesmith build axpy.cl --arch gfx1100 --emit obj -o axpy.o").succeeded();
     let line = "wavesmith run axpy.o --grid 1 --block 1 --arg f32=2 --arg f32[]=3 --arg f32[]=1 --print 2";
     assert_eq!(scratch.run(line).succeeded(), "7\n");
+}
+
+#[test]
+fn standard_input_may_be_source_or_an_executable() {
+    let scratch = with("k.cl", "kernel void k() { printf(\"ran\"); }");
+    scratch.run("wavesmith build k.cl --arch gfx1100 -o k.hsaco").succeeded();
+    for (file, words) in [("k.cl", &["-x", "cl", "--arch", "gfx1100"][..]), ("k.hsaco", &[])] {
+        let mut command = scratch.command("wavesmith");
+        command.args(["run", "-", "--grid", "1", "--block", "1"]).args(words);
+        assert_eq!(Finished::of(command.stdin(File::open(scratch.path(file)).unwrap())).succeeded(), "ran");
+    }
 }

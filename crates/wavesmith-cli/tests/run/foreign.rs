@@ -62,3 +62,27 @@ fn hip_with_virtual_calls_prints_through_both_transports() {
         assert_eq!(ran.stdout, "sides 0\nsides 4\n", "{flags}");
     }
 }
+
+/// Philox4x32-10 with a key of zero, as Salmon, Moraes, Dror and Shaw define it.
+fn philox(counter: u32) -> [u32; 4] {
+    (0..10u32).fold([counter, 0, 0, 0], |[a, b, c, d], round| {
+        let key = [0x9e37_79b9u32, 0xbb67_ae85].map(|step| step.wrapping_mul(round));
+        let (first, second) = (u64::from(a) * 0xd251_1f53, u64::from(c) * 0xcd9e_8d57);
+        [(second >> 32) as u32 ^ b ^ key[0], second as u32, (first >> 32) as u32 ^ d ^ key[1], first as u32]
+    })
+}
+
+#[test]
+fn a_kernel_inside_debians_rocrand_library_gives_philoxs_numbers() {
+    let kernel = "_ZN12rocrand_host6detailL15generate_kernelIj20uniform_distributionIjEEEvNS0_27philox4x32_10_device_engineEPT_mT0_";
+    let library = installed("librocrand").join("librocrand.so.1");
+    let expected: Vec<_> = (0..1000).flat_map(philox).map(|number| number.to_string()).collect();
+    for gpu in ["gfx803", "gfx906:xnack-", "gfx90a:xnack+", "gfx1030"] {
+        let line = format!(
+            "wavesmith run {} --arch {gpu} --kernel {kernel} --grid 2 --block 256 \
+             --arg u64=0,0,0,0,0,0 --arg u32[4000] --arg u64=4000 --arg u8=0 --print 1",
+            library.display()
+        );
+        assert!(Scratch::new().run(&line).succeeded().trim_end() == expected.join(" "), "{gpu}");
+    }
+}

@@ -2,6 +2,7 @@
 #![allow(missing_docs, clippy::panic, clippy::unwrap_used)]
 
 mod command;
+mod conformance;
 mod damage;
 mod faults;
 mod foreign;

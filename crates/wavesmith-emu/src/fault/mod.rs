@@ -137,7 +137,11 @@ impl Fault {
         let within = function.map(|it| format!(", {}+{:#x}", demangle(&it.name), address - it.address));
         let instruction = self.instruction.as_deref().unwrap_or("the bytes");
         self.add_line(format!("at {instruction} ({address:#x}{})", within.unwrap_or_default()));
-        for frame in symbolizer.and_then(|symbolizer| symbolizer.frames(address).ok()).unwrap_or_default() {
+        let mut frames =
+            symbolizer.and_then(|symbolizer| symbolizer.frames(address).ok()).unwrap_or_default();
+        // Clang has an OpenCL kernel call its own body, under the same name.
+        frames.dedup_by(|outer, inner| outer.function == inner.function);
+        for frame in frames {
             let (Some(file), Some(line @ 1..)) = (frame.file, frame.line) else { continue };
             let column = frame.column.unwrap_or(0);
             let verb = if self.source.is_none() { "at" } else { "inlined at" };
