@@ -21,16 +21,8 @@ const ERRATA: &[(&str, &str, Correction)] = &[
     ("/clz-optimizations.cl", "v_firstbit_u16", Padding),
     ("/constant-load.cl", "write int$", Padding),
     ("/pyrit-wpa-psk.cl", "Full", Padding),
-    ("/vload-", "local offset char3", Padding),
-    ("/vload-", "local offset uchar3", Padding),
-    ("/vload-", "local offset short3", Padding),
-    ("/vload-", "local offset ushort3", Padding),
-    ("/vload-", "local offset half3", Padding),
-    ("/vload-", "private offset char3", Padding),
-    ("/vload-", "private offset uchar3", Padding),
-    ("/vload-", "private offset short3", Padding),
-    ("/vload-", "private offset ushort3", Padding),
-    ("/vload-", "private offset half3", Padding),
+    ("/vload-", "local offset *3$", Padding),
+    ("/vload-", "private offset *3$", Padding),
     ("/vload_half-float-local", "offset float3", Padding),
     ("/vload_half-float-private", "offset float3", Padding),
     ("/vloada_half-float-global", "float3", Padding),
@@ -42,11 +34,11 @@ const ERRATA: &[(&str, &str, Correction)] = &[
     ("-local-size-test-should-skip.cl", "", Refusal),
 ];
 
-/// `$` in the table stands for the end of a case's name.
+/// In the table, `*` stands for any text, and `$` for the end of a name.
 pub fn correction(path: &str, case: &str) -> Option<Correction> {
     let case = format!("{case}$");
     ERRATA
         .iter()
-        .find(|(file, name, _)| path.contains(file) && case.contains(name))
+        .find(|(file, name, _)| path.contains(file) && name.split('*').all(|part| case.contains(part)))
         .map(|(.., correction)| *correction)
 }
