@@ -13,7 +13,7 @@ use wavesmith_object::CodeObject;
 
 /// A library remembers decodes for each processor, so each one gives one walk through unseen code.
 const GPUS: [&str; 7] = ["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"];
-const STATEMENTS: usize = 1500;
+const STATEMENTS: usize = 1000;
 
 struct Walk<'a> {
     code: &'a [u8],

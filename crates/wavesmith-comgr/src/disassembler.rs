@@ -1,6 +1,6 @@
 //! Disassembly, one instruction a call.
 //!
-//! A worker decodes, and asking one costs as much as decoding fifty instructions. So decodes are remembered by
+//! A worker decodes, and asking one costs as much as decoding dozens of instructions. So decodes are remembered by
 //! their bytes, and a caller that is walking through code has the rest of the page decoded in one go.
 
 use crate::{
@@ -8,9 +8,13 @@ use crate::{
     host::Host,
     state::{Handle, state},
 };
-use std::{collections::HashMap, ffi::c_char, sync::Arc};
+use std::{
+    collections::hash_map::{Entry, HashMap},
+    ffi::c_char,
+    sync::Arc,
+};
 use wavesmith::Processor;
-use wavesmith_job::decode::{CodePiece, DecodeRequest};
+use wavesmith_job::decode::{self, CodePiece, DecodeRequest};
 
 /// The longest instruction, and so what comgr asks the caller to read.
 const LONGEST: usize = 20;
@@ -43,13 +47,30 @@ struct Instruction {
     branch: Option<u64>,
 }
 
-/// The instructions of one processor, by their bytes.
+impl Instruction {
+    fn new(found: &decode::Instruction) -> Self {
+        let branch = found.branch_target.map(|target| target.wrapping_sub(found.address));
+        Self { size: found.size.into(), text: ["\t", &found.text, "\0"].concat().into(), branch }
+    }
+}
+
+/// An instruction's size, its bytes, and then zeros.
+type Key = [u8; 1 + LONGEST];
+
+fn key(bytes: &[u8]) -> Key {
+    let mut key = [0; 1 + LONGEST];
+    key[0] = bytes.len() as u8;
+    key[1..=bytes.len()].copy_from_slice(bytes);
+    key
+}
+
+/// The instructions of one processor.
 #[derive(Default)]
-pub struct Remembered(HashMap<Box<[u8]>, Instruction>);
+pub struct Remembered(HashMap<Key, Instruction, foldhash::fast::RandomState>);
 
 impl Remembered {
-    fn at_start_of(&self, code: &[u8]) -> Option<Instruction> {
-        (4..=code.len()).step_by(4).find_map(|size| self.0.get(&code[..size])).cloned()
+    fn at_start_of(&self, window: &[u8]) -> Option<Instruction> {
+        (1..=window.len() / 4).find_map(|words| self.0.get(&key(&window[..4 * words]))).cloned()
     }
 }
 
@@ -89,24 +110,22 @@ impl Disassembler {
             with_text: true,
         };
         let decoded = Host::get().compiler.decode(request).map_err(|_| Failure::Error)?;
-        let (mut first, mut sound) = (None, Vec::new());
-        for found in decoded.instructions.iter().filter(|found| found.opcode.is_some()) {
-            let (start, size) = (found.address as usize, usize::from(found.size));
-            let branch = found.branch_target.map(|target| target.wrapping_sub(found.address));
-            let instruction = Instruction { size, text: format!("\t{}\0", found.text).into(), branch };
-            first = first.or_else(|| (start == 0).then(|| instruction.clone()));
-            // LLVM comments on an operand that it cannot read, and may read it given other bytes after it.
-            if let Some(bytes) = code.get(start..start + size).filter(|_| !found.text.contains("/*")) {
-                sound.push((bytes.into(), instruction));
-            }
-        }
         let mut state = state();
         let Remembered(remembered) = state.instructions.entry(self.processor).or_default();
         if remembered.len() > MOST_REMEMBERED {
             remembered.clear();
         }
-        remembered.extend(sound);
-        first.ok_or(Failure::Error)
+        for found in decoded.instructions.iter().filter(|found| found.opcode.is_some()) {
+            let bytes = &code[found.address as usize..][..found.size.into()];
+            // LLVM comments on an operand that it cannot read, and may read it given other bytes after it.
+            if let Entry::Vacant(slot) = remembered.entry(key(bytes))
+                && !found.text.contains('*')
+            {
+                slot.insert(Instruction::new(found));
+            }
+        }
+        let first = decoded.instructions.first().filter(|found| found.opcode.is_some());
+        first.map(Instruction::new).ok_or(Failure::Error)
     }
 }
 

@@ -18,7 +18,7 @@ enum { THREADS = 4, VARIANTS = 4 };
 static const char KERNEL[] =
     "kernel void fill(global int *out) { out[get_global_id(0)] = get_global_id(0) * N; }";
 static Bytes right[VARIANTS];
-static atomic_int started, finished, failed, under_way, most_at_once;
+static atomic_int started, finished, failed;
 
 typedef struct {
   Bytes code, log;
@@ -153,16 +153,14 @@ static bool compile_and_compare(int variant) {
 
 static void *compile_many(void *total) {
   for (int number; (number = started++) < *(int *)total; finished++) {
-    int now = ++under_way;
-    most_at_once = now > most_at_once ? now : most_at_once;
+
     failed += !compile_and_compare(number % VARIANTS);
-    under_way--;
   }
   return NULL;
 }
 
-// Counts this process's own workers, and kills the one of that number.
-static int visit_workers(int doomed) {
+// Counts this process's own workers, and sends the signal to the one of that number.
+static int visit_workers(int chosen, int signal) {
   int count = 0;
   DIR *processes = opendir("/proc");
   for (struct dirent *entry; (entry = readdir(processes));) {
@@ -173,12 +171,29 @@ static int visit_workers(int doomed) {
     if (!file)
       continue;
     if (fscanf(file, "%d (%19[^)]) %*c %d", &process, name, &parent) == 3 && parent == getpid() &&
-        !strcmp(name, "wavesmith") && count++ == doomed)
-      kill(process, SIGKILL);
+        !strcmp(name, "wavesmith") && count++ == chosen)
+      kill(process, signal);
     fclose(file);
   }
   closedir(processes);
   return count;
+}
+
+// While one thread's action is held up in a stopped worker, another's must finish. This takes two cores.
+static void actions_overlap(void) {
+  pthread_t threads[2];
+  int total = COUNT(threads);
+  CHECK(visit_workers(0, SIGSTOP) == 1);
+  for (int i = 0; i < total; i++)
+    OK(pthread_create(&threads[i], NULL, compile_many, &total));
+  for (int waited = 0; !finished && waited < 60000; waited++)
+    usleep(1000);
+  int finished_meanwhile = finished;
+  for (int i = 0; i < total; i++)
+    visit_workers(i, SIGCONT);
+  for (int i = 0; i < total; i++)
+    OK(pthread_join(threads[i], NULL));
+  CHECK(finished_meanwhile == 1);
 }
 
 static void fork_and_compile(void) {
@@ -204,7 +219,7 @@ static void crowd(int total, bool kills) {
     if (round++ % 4 == 0)
       fork_and_compile();
     else if (kills)
-      visit_workers(rand() % 2);
+      visit_workers(rand() % 2, SIGKILL);
   }
   for (int i = 0; i < THREADS; i++)
     OK(pthread_join(threads[i], NULL));
@@ -224,7 +239,7 @@ static int descriptors_beside_workers(void) {
   while (readdir(folder))
     count++;
   closedir(folder);
-  int workers = visit_workers(-1);
+  int workers = visit_workers(0, 0);
   CHECK(workers <= THREADS);
   return count - 3 * workers;
 }
@@ -238,10 +253,11 @@ int main(int count, char **words) {
     right[variant] = build_variant(variant).code;
     write_file(path, right[variant].bytes, right[variant].size);
   }
+  actions_overlap();
   cases_on_disk(words[1]);
   other_cases();
   crowd(compiles / 5, false);
-  CHECK(failed == 0 && most_at_once > 1);
+  CHECK(failed == 0);
 
   long memory = resident_kilobytes();
   crowd(compiles - compiles / 5, true);
