@@ -69,12 +69,14 @@ fn a_sweep_too_large_to_finish_is_refused() {
     );
 }
 
+type Saver<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+
 #[test]
 fn files_as_people_save_them_give_the_clean_files_result() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
     };
-    let savers: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+    let savers: [Saver<'_>; 5] = [
         &|text| text.into(),
         &|text| format!("\u{feff}{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),
