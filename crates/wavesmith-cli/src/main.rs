@@ -39,6 +39,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "only one is ever made")]
 enum Command {
     /// Compile and link source, IR, assembly and objects into a code object
     Build(build::Arguments),
