@@ -208,7 +208,7 @@ impl Arguments {
         if let Some([Value::Local(size)]) = values.get(kernel.explicit_arguments().count()..) {
             (launch, count) = (launch.dynamic_lds(*size), count - 1);
         }
-        Ok(launch.args(values[..count].iter_mut().map(Value::to_argument)))
+        Ok(launch.args(values[..count].iter_mut().map(Value::as_argument)))
     }
 
     fn show_report(&self, report: &Report) {

@@ -107,7 +107,7 @@ impl Spec {
 }
 
 impl Value {
-    pub fn to_argument(&mut self) -> Argument<'_> {
+    pub fn as_argument(&mut self) -> Argument<'_> {
         match self {
             Self::Bytes(bytes) => Argument::bytes(&bytes[..]),
             Self::Buffer(array) => Argument::buffer(&mut array.bytes),

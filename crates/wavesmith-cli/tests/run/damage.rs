@@ -11,7 +11,7 @@ const PLACEHOLDER: u32 = 0xbf80_0007;
 /// Random words, often with few bits set in the fields that could make them invalid.
 fn snippet(random: &mut Random) -> [u32; 3] {
     let sparse = |random: &mut Random| random.bits() & random.bits() & random.bits();
-    let opcode = random.bits() as u32 & 0xffff_0000 | u32::from(random.one_in(2)) * 0xc000_0000;
+    let opcode = random.bits() as u32 & 0xffff_0000 | random.pick(&[0xc000_0000, 0]);
     let operands = if random.one_in(2) { random.bits() } else { sparse(random) };
     [opcode | operands as u32 & 0xffff, (operands >> 32) as u32, sparse(random) as u32]
 }

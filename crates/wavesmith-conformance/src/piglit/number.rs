@@ -143,7 +143,7 @@ impl Scalar {
 
 #[cfg(test)]
 mod tests {
-    use super::{Scalar::*, Tolerance::*, *};
+    use super::{Scalar::*, Tolerance::*};
 
     #[test]
     fn numbers_are_read_as_c_reads_them() {

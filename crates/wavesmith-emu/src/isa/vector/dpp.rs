@@ -58,7 +58,7 @@ pub fn issue(instruction: &Instruction, mut plans: Vec<Plan>, first_source: usiz
 /// The lane from which `lane` reads, if any.
 fn origin(control: usize, lane: usize, generation: u8) -> Result<Option<usize>, Cause> {
     let (row, column, amount) = (lane & !15, lane & 15, control & 15);
-    let in_row = |column: usize| (column < 16).then(|| row | column);
+    let in_row = |column: usize| (column < 16).then_some(row | column);
     Ok(match (control, generation) {
         (0..=0xff, _) => Some(lane & !3 | control >> (2 * (lane & 3)) & 3),
         (0x101..=0x10f, _) => in_row(column + amount),
