@@ -11,7 +11,7 @@ use crate::{
     stages::{
         attributes,
         backend_messages::{Explainer, LdsUse},
-        exports, hidden_arguments, intrinsics, kernel_bodies,
+        exports, half_registers, hidden_arguments, intrinsics, kernel_bodies,
         link_library::LibraryLink,
         printf,
         read_ir::VERSION_FLAG,
@@ -304,7 +304,7 @@ impl<'a> Pipeline<'a> {
             traps::keep_from_ending_blocks(module, processor);
             hidden_arguments::pass_queue_to_called_functions(module, processor);
             if processor.version().major == 11 {
-                attributes::avoid_half_registers(module, self.settings.machine.level > 0);
+                half_registers::avoid_in(module);
             }
         }
         progress::begin("generating code", "");

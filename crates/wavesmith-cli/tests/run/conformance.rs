@@ -44,3 +44,11 @@ fn generated_kernels_agree_with_the_host() {
         }
     }
 }
+
+/// With 16-bit registers, stock LLVM 22 loses a half-precision value in each of these.
+#[test]
+fn generated_kernels_that_llvm_miscompiles_for_gfx11_agree_with_the_host() {
+    for (seed, gpu) in [(18, "gfx1100"), (102, "gfx1151")] {
+        generated::Kernel::new(seed).check(compiler(), gpu.parse().unwrap(), &["-O3"]).unwrap();
+    }
+}

@@ -184,3 +184,14 @@ fn saturating_by_a_constant_and_swapping_bytes_are_compiled_right() {
         assert_eq!(values, [u32::MAX, 0, 0x7856_3412], "{gpu}");
     }
 }
+
+#[test]
+fn gfx11_takes_16_bit_operands_with_and_without_named_halves() {
+    check(&["gfx1100"], &[("v_add_f16 %0.h, %1.h, %1.l", [ONE_TWO, 0, 0], 0x4200_2222)]);
+    for (add, expected) in
+        [("v_add_f16 v1, v1, v1", 0x4000_4000), ("v_add_f16 v1.h, v1.h, v1.l", 0x4200_3c00)]
+    {
+        let body = format!("v_mov_b32 v1, {ONE_TWO}\n{add}\nglobal_store_b32 v0, v1, s[0:1]");
+        assert_eq!(results(&assembly("gfx1100", &[], &body), 1, 1), [expected]);
+    }
+}

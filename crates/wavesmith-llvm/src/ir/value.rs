@@ -65,6 +65,14 @@ impl<'m> Value<'m> {
         !unsafe { LLVMIsAInlineAsm(self.raw) }.is_null()
     }
 
+    /// The text, if this is inline assembly.
+    pub fn inline_assembly(self) -> Option<&'m [u8]> {
+        let mut size = 0;
+        let start =
+            self.is_inline_assembly().then(|| unsafe { LLVMGetInlineAsmAsmString(self.raw, &mut size) })?;
+        Some(unsafe { borrowed_text(start, size) }.as_bytes())
+    }
+
     pub fn is_global(self) -> bool {
         !unsafe { LLVMIsAGlobalValue(self.raw) }.is_null()
     }

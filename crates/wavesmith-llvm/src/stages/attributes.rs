@@ -48,17 +48,3 @@ pub fn denormal_mode(module: &Module<'_>) -> Option<String> {
     }
     single.filter(|_| others_are_ieee).map(String::from)
 }
-
-/// With gfx11's 16-bit registers, LLVM 22 copies only half of some 32-bit values, as in a 64-bit byte swap. Its
-/// optimisations remove those copies, so code that is not optimised does without such registers.
-pub fn avoid_half_registers(module: &Module<'_>, optimizes: bool) {
-    let names_registers = |function: &Value<'_>| {
-        function.instructions().flat_map(Value::operands).any(Value::is_inline_assembly)
-    };
-    let unoptimized =
-        module.defined_functions().filter(|function| !optimizes || function.has_keyword("optnone"));
-    for function in unoptimized.filter(|function| !names_registers(function)) {
-        let own = function.attribute(FEATURES).unwrap_or_default();
-        function.set_attribute(FEATURES, &merge_features(own, "-real-true16"));
-    }
-}

@@ -5,6 +5,7 @@ pub mod attributes;
 pub mod backend_messages;
 pub mod exports;
 pub mod front_end;
+pub mod half_registers;
 pub mod hidden_arguments;
 pub mod intrinsics;
 pub mod kernel_bodies;
