@@ -168,7 +168,7 @@ fn command_line(job: &Job, platform: &Platform, language: Language) -> (Vec<Stri
         job.sources.iter().any(|source| source.language != language && source.language != Language::LlvmIr);
     let mut macros = Vec::new();
     for flag in flags(&job.options)
-        .filter(|flag| !Platform::consumes(*flag) && !(mixed && is_for_another_language(*flag, language)))
+        .filter(|flag| !(Platform::consumes(*flag) || (mixed && is_for_another_language(*flag, language))))
     {
         match ["-D", "-U"]
             .into_iter()

@@ -37,7 +37,7 @@ fn the_folder_and_the_cores_leave_no_trace() {
     let built = |prefix: &str, flags: &str| {
         let scratch = Scratch::new();
         scratch
-            .write("k.cl", format!("#include \"all.h\"\nconstant char name[] = __FILE__;"))
+            .write("k.cl", "#include \"all.h\"\nconstant char name[] = __FILE__;")
             .write("all.h", corpus("application/imaging.cl"));
         scratch.write("forced.h", "int forced(void) { return 1; }");
         let mut command = scratch.command(if prefix.is_empty() { "env" } else { "taskset" });
