@@ -140,7 +140,7 @@ impl Fault {
         let mut frames =
             symbolizer.and_then(|symbolizer| symbolizer.frames(address).ok()).unwrap_or_default();
         // Clang has an OpenCL kernel call its own body, under the same name.
-        frames.dedup_by(|outer, inner| outer.function == inner.function);
+        frames.dedup_by_key(|frame| frame.function.as_deref().map(demangle));
         for frame in frames {
             let (Some(file), Some(line @ 1..)) = (frame.file, frame.line) else { continue };
             let column = frame.column.unwrap_or(0);
