@@ -174,7 +174,14 @@ impl<'a> Pipeline<'a> {
         let is_library = |name: &str| shelf.is_rocms(name);
         let routes = self.makes_code()
             || !(self.settings.versionless || self.job.dropped_groups.contains(&LibraryGroup::Ocml));
-        let may_invent_calls = llvm_options::allows_new_library_calls(&self.settings.machine.llvm_options);
+        // These are the calls that LLVM turns into calls to other functions.
+        let is_rewritable = |function: Value<'_>| {
+            let name = function.name();
+            function.is_declaration()
+                && ["sin", "cos", "pow", "root", "sqrt", "_pipe"].iter().any(|part| name.contains(part))
+        };
+        let may_invent_calls = llvm_options::allows_new_library_calls(&self.settings.machine.llvm_options)
+            && module.functions().any(is_rewritable);
         let is_new = module.defined_functions().any(|function| function.attribute(OPTIMIZED).is_none());
         if self.optimizes()
             && is_new
