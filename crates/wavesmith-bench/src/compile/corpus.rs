@@ -47,9 +47,9 @@ impl Class {
 
     pub fn rounds(self) -> usize {
         match self {
-            Self::Huge => 3,
-            Self::Application => 7,
-            _ => 11,
+            Self::Huge => 7,
+            Self::Application => 11,
+            _ => 15,
         }
     }
 
