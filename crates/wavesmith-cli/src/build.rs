@@ -66,7 +66,7 @@ fn build(arguments: &Arguments) -> Result<(), Failure> {
     if let Some(depfile) = depfile {
         files::write(&depfile.path, depfile.rules(&output.dependencies, &arguments.build.inputs).as_bytes())?;
     }
-    if !only_rules {
+    if !only_rules && !arguments.only_checks() {
         files::write(&path, &output.bytes)?;
     }
     if arguments.timings {
@@ -76,6 +76,10 @@ fn build(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 impl Arguments {
+    fn only_checks(&self) -> bool {
+        self.build.clang_flags().any(|flag| flag.word == "-fsyntax-only")
+    }
+
     fn packing(&self) -> Packing {
         let is_asked =
             self.compress || self.build.clang_flags().any(|flag| flag.word == "--offload-compress");
@@ -91,6 +95,7 @@ impl Arguments {
         let has = |word| self.build.clang_flags().any(|flag| flag.word == word);
         self.emit.unwrap_or(match (has("-E"), has("-S"), has("-c"), has("-emit-llvm")) {
             (true, ..) => Emit::Preprocessed,
+            _ if self.only_checks() => Emit::Bitcode,
             (_, true, _, true) => Emit::LlvmIr,
             (_, true, _, false) => Emit::Assembly,
             (.., true) => Emit::Bitcode,

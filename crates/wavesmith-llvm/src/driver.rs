@@ -53,6 +53,13 @@ impl Driver {
         let answer = self.answers.entry(command_line).or_insert_with_key(|words| Rc::new(ask(words)));
         answer.diagnostics.iter().for_each(|diagnostic| report.add(diagnostic.clone()));
         let mut cc1 = answer.cc1.clone().ok_or(Failed)?;
+        if flags(&job.options)
+            .any(|flag| flag.value_of("-fsanitize=").is_some_and(|kinds| kinds.contains("address")))
+        {
+            let warning =
+                Diagnostic::warning("Wavesmith has no AddressSanitizer, so the code is not instrumented");
+            report.add(warning.with_note("`wavesmith run` checks every access"));
+        }
         if language != Language::Assembly {
             cc1.extend(headers::search_flags(language));
         }
@@ -99,18 +106,19 @@ fn ask(command_line: &[String]) -> Answer {
         let mut push = |word: &mut Slice<'_>| words.push(word.text().into_owned());
         ffi::wavesmith_driver(command_line, Callback::new(&mut report.forwarder()), Callback::new(&mut push))
     });
-    if !answered && report.check().is_ok() {
+    let output = words.iter().rposition(|word| word == "-o").filter(|_| answered);
+    if output.is_none() && report.check().is_ok() {
         report.add(Diagnostic::error(
             "one of the flags asks Clang for information, and leaves nothing to compile",
         ));
     }
     // What names the input and the output goes: `-cc1`, `-main-file-name NAME` and the closing `-o FILE [-x LANGUAGE] INPUT`.
-    words.truncate(words.iter().rposition(|word| word == "-o").unwrap_or(0));
+    words.truncate(output.unwrap_or(0));
     if let Some(at) = words.iter().position(|word| word == "-main-file-name") {
         words.drain(at..at + 2);
     }
     Answer {
-        cc1: answered.then(|| words.into_iter().skip(1).collect()),
+        cc1: output.map(|_| words.into_iter().skip(1).collect()),
         diagnostics: report.into_diagnostics(),
     }
 }
@@ -175,7 +183,9 @@ fn command_line(job: &Job, platform: &Platform, language: Language) -> (Vec<Stri
             .find_map(|kind| Some(format!("{kind}{}", flag.value_of(kind).filter(|name| !name.is_empty())?)))
         {
             Some(definition) => macros.push(definition),
-            None if flag.word.starts_with("-save-temps") || flag.word.starts_with("--save-temps") => {}
+            None if flag.word == "-fsyntax-only"
+                || flag.word.starts_with("-save-temps")
+                || flag.word.starts_with("--save-temps") => {}
             None => flag.words().for_each(&mut add),
         }
     }

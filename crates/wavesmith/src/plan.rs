@@ -12,7 +12,10 @@ use std::{
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
-use wavesmith_job::{Blob, Diagnostic, Found, Job, Linkage, Lookup, Place, Product, Source, Stage};
+use wavesmith_job::{
+    Blob, Diagnostic, Found, Job, LibraryGroup, Linkage, Lookup, Place, Product, Source, Stage,
+    options::flags,
+};
 use wavesmith_link::OutputKind;
 use wavesmith_target::{CodeObjectVersion, Target};
 
@@ -173,6 +176,8 @@ impl Plan<'_> {
 
     fn run(&mut self, sources: Vec<Source>, product: Product, linkage: Linkage) -> Result<Vec<Blob>, Failed> {
         let build = self.build;
+        let wants_no_library =
+            flags(&build.options).any(|flag| matches!(flag.word, "-nogpulib" | "--no-offloadlib"));
         let job = Job {
             sources,
             headers: build.headers.clone(),
@@ -182,7 +187,11 @@ impl Plan<'_> {
             printf: build.printf,
             product,
             linkage,
-            dropped_groups: build.dropped_groups.clone(),
+            dropped_groups: if wants_no_library {
+                LibraryGroup::ALL.into()
+            } else {
+                build.dropped_groups.clone()
+            },
             device_libs: build.device_libs.clone(),
             working_dir: self.working_dir.clone(),
             sealed_disk: build.sealed_disk.clone(),

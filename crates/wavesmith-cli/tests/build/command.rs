@@ -174,3 +174,18 @@ fn only_the_executable_depends_on_llvm() {
         ["wavesmith-cli"]
     );
 }
+
+#[test]
+fn a_syntax_check_reports_and_writes_nothing() {
+    let scratch = Scratch::new();
+    scratch
+        .write("good.cl", "int elsewhere(void); kernel void k(global int *p) { *p = elsewhere(); }")
+        .write("bad.cl", "oops");
+    let good = scratch.run("wavesmith build good.cl --arch gfx1100 -fsyntax-only");
+    assert_eq!((good.status, &*good.stderr), (Some(0), ""));
+    assert_mentions(
+        &scratch.run("wavesmith build bad.cl --arch gfx1100 -fsyntax-only").failed(1),
+        &["bad.cl:1:1"],
+    );
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 2);
+}

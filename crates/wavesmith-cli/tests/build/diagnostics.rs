@@ -108,3 +108,19 @@ fn an_unknown_flag_gets_clangs_suggestion() {
         &["-ffast-maths", "did you mean '-ffast-math'"],
     );
 }
+
+#[test]
+fn a_sanitizer_that_does_nothing_is_not_passed_over() {
+    let build = build_for("gfx90a:xnack+", &[("k.hip", "__global__ void k(int *p) { *p = 1; }")]);
+    let output = compiler().build(&build.flags("-fsanitize=address")).unwrap();
+    assert!(output.diagnostics.iter().any(|warning| warning.message.contains("no AddressSanitizer")));
+}
+
+#[test]
+fn a_name_of_one_letter_is_near_no_other() {
+    assert!(
+        !build("k.cl", "int f(void); kernel void k(global int *p) { *p = f(); }")
+            .error()
+            .contains("did you mean")
+    );
+}

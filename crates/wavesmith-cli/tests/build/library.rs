@@ -203,3 +203,8 @@ fn another_rocms_libraries_can_be_named() {
         &["nowhere", "ocml.bc"],
     );
 }
+
+#[test]
+fn nogpulib_leaves_the_library_out() {
+    assert_mentions(&build("k.cl", SINE).flags("-nogpulib").error(), &["'sin(float)'", "left out"]);
+}
