@@ -30,7 +30,6 @@ macro_rules! call {
         assert_eq!($crate::comgr::status!($comgr, $name $($rest)*), 0, "amd_comgr_{} failed", $name)
     };
 }
-#[allow(unused_imports)]
 pub(crate) use {call, status};
 
 /// One action of a client's sequence.

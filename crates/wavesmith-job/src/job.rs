@@ -32,6 +32,19 @@ pub struct Job {
     pub sealed_disk: Option<Vec<Header>>,
 }
 
+impl Job {
+    /// The name of the input, if there is just one, which is then where any fault lies.
+    pub fn only_input(&self) -> Option<&str> {
+        let [source] = &self.sources[..] else { return None };
+        Some(&source.name)
+    }
+}
+
+/// Whether `bytes` start as LLVM's bitcode does, bare or in its wrapper.
+pub fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
+}
+
 /// One input of a [`Job`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Source {

@@ -13,6 +13,7 @@ pub use blob::Blob;
 pub use diagnostic::{Diagnostic, Excerpt, Place, Severity};
 pub use job::{
     Found, Header, Job, Language, LibraryGroup, Linkage, Lookup, Outcome, PrintfKind, Product, Source, Stage,
+    is_bitcode,
 };
 pub use message::{PROTOCOL, Reply, Request, Response, WORKER_SUBCOMMAND, encode_frame, read_frame};
 pub use names::{BitcodeNames, NAME_EXPRESSION, demangle, printable, undefined_symbol};

@@ -146,10 +146,9 @@ impl<'a> Pipeline<'a> {
     /// Ties the module to the GPU and drops what nothing needs. Returns whether that gives the optimiser new chances.
     fn narrow(&self, module: &Module<'_>, machine: &Machine) -> bool {
         exports::normalize(module);
-        let had_calls_to_bodies =
+        let mut changed =
             module.defined_functions().any(|function| kernel_bodies::is_body(function) && function.is_used());
         kernel_bodies::inline(module, self.job.product == Product::Bitcode);
-        let mut changed = had_calls_to_bodies;
         if self.is_closed() {
             let shared = self.shared_symbols();
             shared.iter().filter_map(|name| module.symbol(name)).for_each(exports::pin);
@@ -296,7 +295,7 @@ impl<'a> Pipeline<'a> {
                 &self.neighbours().1,
                 &self.session.library.shelf,
                 self.explainer.locator,
-                <&[_; 1]>::try_from(&self.job.sources[..]).ok().map(|[source]| &*source.name),
+                self.job.only_input(),
                 self.report,
             )?;
         }

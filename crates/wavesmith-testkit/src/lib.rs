@@ -37,6 +37,18 @@ pub fn installed(name: &str) -> PathBuf {
     path
 }
 
+/// The header that AMD's hiprtc puts before every program.
+#[allow(unsafe_code)]
+pub fn hiprtc_header() -> Vec<u8> {
+    // SAFETY: the library holds only data. The two symbols are an array of bytes and its 32-bit size.
+    unsafe {
+        let library = libloading::Library::new(installed("peer").join("lib/libhiprtc-builtins.so")).unwrap();
+        let size = **library.get::<*const u32>(b"__hipRTC_header_size").unwrap();
+        std::slice::from_raw_parts(*library.get::<*const u8>(b"__hipRTC_header").unwrap(), size as usize)
+            .to_vec()
+    }
+}
+
 /// The root of the repository.
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().into()

@@ -1,6 +1,6 @@
 //! Has a worker decode machine code.
 
-use crate::Compiler;
+use crate::{Compiler, pool::wrong_answer};
 use wavesmith_job::{
     Diagnostic, Request, Response,
     decode::{DecodeRequest, Decoded},
@@ -12,7 +12,7 @@ impl Compiler {
     pub fn decode(&self, request: DecodeRequest) -> Result<Decoded, Box<Diagnostic>> {
         match self.ask(&Request::Decode(request))?.response {
             Response::Decode(answer) => answer.map_err(|reason| Diagnostic::error(reason).into()),
-            _ => Err(Diagnostic::error("the worker answered another question").into()),
+            _ => Err(wrong_answer().into()),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The device library as one bitcode file.
 
-use crate::{Build, BuildError, Compiler, Diagnostic};
+use crate::{Build, BuildError, Compiler, Diagnostic, pool::wrong_answer};
 use wavesmith_job::{Job, Linkage, Product, Request, Response};
 
 impl Compiler {
@@ -30,7 +30,7 @@ impl Compiler {
         });
         let Response::DeviceLibrary(mut outcome) = self.ask(&request).map_err(|error| *error)?.response
         else {
-            return Err(Diagnostic::error("the worker answered another question").into());
+            return Err(wrong_answer().into());
         };
         outcome
             .parts

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 use std::{io, path::Path};
-use wavesmith_job::{Blob, Diagnostic, Language, Place};
+use wavesmith_job::{Blob, Diagnostic, Language, Place, is_bitcode};
 
 /// Source, IR, assembly, an object or an archive. Cloning shares the bytes.
 ///
@@ -70,7 +70,7 @@ impl Input {
             return Ok(kind);
         } else if starts(&[b"\x7fELF", b"!<arch>\n", b"!<thin>\n"]) {
             return Ok(Kind::Object);
-        } else if starts(&[b"BC\xc0\xde", b"\xde\xc0\x17\x0b"]) {
+        } else if is_bitcode(&self.bytes) {
             return Ok(Kind::Source(Language::LlvmIr));
         } else if starts(&[b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\x10\xff\x10\xad"]) {
             return refuse(

@@ -1,6 +1,6 @@
 //! Has a worker answer the questions about names that the C ABI passes on.
 
-use crate::Compiler;
+use crate::{Compiler, pool::wrong_answer};
 use wavesmith_job::{BitcodeNames, Diagnostic, Request, Response};
 
 impl Compiler {
@@ -9,7 +9,7 @@ impl Compiler {
     pub fn demangle(&self, name: &str) -> Result<String, Box<Diagnostic>> {
         match self.ask(&Request::Demangle(name.into()))?.response {
             Response::Demangle(text) => Ok(text),
-            _ => Err(Diagnostic::error("the worker answered another question").into()),
+            _ => Err(wrong_answer().into()),
         }
     }
 
@@ -18,7 +18,7 @@ impl Compiler {
     pub fn bitcode_names(&self, bitcode: Vec<u8>) -> Result<BitcodeNames, Box<Diagnostic>> {
         match self.ask(&Request::BitcodeNames(bitcode.into()))?.response {
             Response::BitcodeNames(answer) => answer.map_err(|reason| Diagnostic::error(reason).into()),
-            _ => Err(Diagnostic::error("the worker answered another question").into()),
+            _ => Err(wrong_answer().into()),
         }
     }
 }

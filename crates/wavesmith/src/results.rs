@@ -1,6 +1,9 @@
 //! Has a job carried out, unless the cache holds what came of it before.
 
-use crate::{Compiler, pool::Answer};
+use crate::{
+    Compiler,
+    pool::{Answer, wrong_answer},
+};
 use serde::{Deserialize, Serialize};
 use std::{
     borrow::Cow,
@@ -38,7 +41,7 @@ impl Compiler {
         let Answer { response: Response::Compile(mut outcome), printed, identity } =
             self.ask(&Request::Compile(job))?
         else {
-            return Err(Diagnostic::error("the worker answered another question").into());
+            return Err(wrong_answer().into());
         };
         let (waited, inside) =
             (asked.elapsed(), outcome.timings.iter().map(|(_, time)| *time).sum::<Duration>());

@@ -1,7 +1,7 @@
 //! The Clang command for a case, with the same device libraries as ours.
 
-use super::corpus::{Case, Class, GPU, HIPRTC_HEADER, hiprtc_header};
-use wavesmith_testkit::{Scratch, installed};
+use super::corpus::{Case, Class, GPU, HIPRTC_HEADER};
+use wavesmith_testkit::{Scratch, hiprtc_header, installed};
 
 pub const OUTPUT: &str = "clang.hsaco";
 

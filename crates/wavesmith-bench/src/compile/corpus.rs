@@ -1,9 +1,8 @@
 //! The kernels in `kernels/`, and the options that each kind of client gives them.
 
-use libloading::Library;
 use std::fs;
 use wavesmith::{Build, Input};
-use wavesmith_testkit::{installed, repository};
+use wavesmith_testkit::{hiprtc_header, repository};
 
 pub const GPU: &str = "gfx1031";
 pub const HIPRTC_HEADER: &str = "hiprtc_runtime.h";
@@ -103,17 +102,6 @@ pub fn unique(round: usize) -> String {
 
 pub fn words(line: &str) -> Vec<String> {
     line.split_whitespace().map(String::from).collect()
-}
-
-/// The header that hiprtc puts before every program.
-pub fn hiprtc_header() -> Vec<u8> {
-    // SAFETY: the library holds only data. The two symbols are an array of bytes and its 32-bit size.
-    unsafe {
-        let library = Library::new(installed("peer").join("lib/libhiprtc-builtins.so")).unwrap();
-        let size = **library.get::<*const u32>(b"__hipRTC_header_size").unwrap();
-        std::slice::from_raw_parts(*library.get::<*const u8>(b"__hipRTC_header").unwrap(), size as usize)
-            .to_vec()
-    }
 }
 
 fn kernels() -> std::path::PathBuf {

@@ -17,17 +17,6 @@ fn open(name: &str) -> Library {
     unsafe { Library::new(installed("peer").join("lib").join(name)) }.unwrap()
 }
 
-/// The header that hiprtc puts before every program.
-pub fn header() -> Vec<u8> {
-    let library = open("libhiprtc-builtins.so");
-    // SAFETY: the two symbols are an array of bytes and its 32-bit size.
-    unsafe {
-        let size = **library.get::<*const u32>(b"__hipRTC_header_size").unwrap();
-        std::slice::from_raw_parts(*library.get::<*const u8>(b"__hipRTC_header").unwrap(), size as usize)
-            .to_vec()
-    }
-}
-
 /// A code object, built by hiprtc with AMD's own comgr.
 pub fn compile(source: &str, options: &[&str]) -> Vec<u8> {
     // hiprtc finds comgr by its name, so the peer's is loaded first.

@@ -61,7 +61,7 @@ fn members(file: &[u8]) -> object::Result<Vec<&[u8]>> {
 fn write_archive(members: &[Vec<u8>]) -> Vec<u8> {
     let mut archive = ARCHIVE_MAGIC.to_vec();
     for (index, member) in members.iter().enumerate() {
-        let name = format!("{index}.{}/", if super::is_bitcode(member) { "bc" } else { "o" });
+        let name = format!("{index}.{}/", if wavesmith_job::is_bitcode(member) { "bc" } else { "o" });
         archive.extend(format!("{name:16}{0:<12}{0:<6}{0:<6}{1:<8}{2:<10}`\n", 0, 644, member.len()).bytes());
         archive.extend(member);
         archive.resize(archive.len().next_multiple_of(2), b'\n');

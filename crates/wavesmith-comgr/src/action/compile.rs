@@ -1,6 +1,6 @@
 //! The actions that make one output of each input.
 
-use super::{Run, flags::Flags, is_bitcode, libraries};
+use super::{Run, flags::Flags, libraries};
 use crate::{
     boundary::Result,
     data::Item,
@@ -10,7 +10,7 @@ use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
 use wavesmith::{
     Build, BuildError, Compiler, Diagnostic, Emit, Input, Language, LibraryGroup, Output, Packing, Target,
 };
-use wavesmith_job::options::DEFAULT_VERSION_FLAG;
+use wavesmith_job::{is_bitcode, options::DEFAULT_VERSION_FLAG};
 use wavesmith_object::CodeObject;
 
 /// comgr runs the compiler on each object of these kinds, whatever the action.

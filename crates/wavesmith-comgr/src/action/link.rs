@@ -88,7 +88,7 @@ impl<'a> Run<'a> {
         for object in objects {
             let (label, bytes) = (object.label(), self.bytes(object)?);
             // `-flto` and `-emit-llvm` leave bitcode in a relocatable's place.
-            build = build.input(if super::is_bitcode(bytes) {
+            build = build.input(if wavesmith_job::is_bitcode(bytes) {
                 Input::new(label, bytes)
             } else {
                 Input::object(label, bytes)

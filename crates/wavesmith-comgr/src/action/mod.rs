@@ -175,7 +175,3 @@ fn stem(name: &[u8]) -> &[u8] {
     let last = name.iter().rposition(|byte| matches!(byte, b'.' | b'/'));
     last.filter(|at| name[*at] == b'.').map_or(name, |at| &name[..at])
 }
-
-fn is_bitcode(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
-}

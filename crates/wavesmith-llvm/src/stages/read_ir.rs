@@ -10,7 +10,7 @@ use crate::{
 };
 use llvm_sys::LLVMCallConv;
 use std::collections::BTreeSet;
-use wavesmith_job::{Diagnostic, Place, Source, demangle};
+use wavesmith_job::{Diagnostic, Place, Source, demangle, is_bitcode};
 use wavesmith_target::{CodeObjectVersion, Processor, Setting, TRIPLE, Target, WaveSize};
 
 pub const VERSION_FLAG: &str = "amdhsa_code_object_version";
@@ -23,7 +23,7 @@ pub fn read<'c>(
 ) -> Step<Module<'c>> {
     progress::begin("reading", &source.name);
     let refuse = |message: String| report.fail(Diagnostic::error(message).at(Place::file(&source.name)));
-    let module = if source.bytes.starts_with(b"BC\xc0\xde") || source.bytes.starts_with(b"\xde\xc0\x17\x0b") {
+    let module = if is_bitcode(&source.bytes) {
         let damaged = |reason| {
             refuse(format!(
                 "this bitcode ({} bytes) is cut short, damaged or too new: {reason}",

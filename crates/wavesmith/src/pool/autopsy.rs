@@ -25,12 +25,8 @@ pub struct Remains {
 
 pub fn explain(cause: Cause, remains: &Remains, request: &Request) -> Diagnostic {
     let field = |field: Field| field.read(&remains.page).filter(|_| remains.began);
-    #[allow(unreachable_patterns)]
     let (gpu, only_input) = match request {
-        Request::Compile(job) => (
-            job.target,
-            job.sources.first().filter(|_| job.sources.len() == 1).map(|source| source.name.clone()),
-        ),
+        Request::Compile(job) => (job.target, job.only_input().map(String::from)),
         _ => (None, None),
     };
     let function = field(Field::Function).map(|name| format!("'{}'", demangle(&name)));

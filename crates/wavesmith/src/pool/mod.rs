@@ -52,6 +52,11 @@ pub struct Answer {
     pub identity: Option<Identity>,
 }
 
+/// The error for an [`Answer`] of another kind than its request.
+pub fn wrong_answer() -> Diagnostic {
+    Diagnostic::error("the worker answered another question")
+}
+
 pub struct Pool {
     pub settings: PoolSettings,
     state: PerProcess<State>,
