@@ -11,6 +11,7 @@
 //! | `memory` | Checked global memory, LDS and scratch |
 //! | `code`, `state` | The decoded instructions; the registers of a wave |
 //! | `op` | An instruction's checked operands, and the handler that it becomes |
+//! | `pixel_format`, `resource`, `image` | Pixels, and the descriptors of buffers, images and samplers |
 //! | `instructions` | What each operation computes |
 //! | `program` | The loop that executes one wave |
 //! | `load` | Lays a code object out in memory |
@@ -32,6 +33,7 @@ mod execution;
 mod explain;
 mod fault;
 mod float;
+pub mod image;
 mod instructions;
 mod launch;
 mod limit;
@@ -41,9 +43,11 @@ mod module;
 mod observe;
 mod op;
 mod options;
+mod pixel_format;
 mod profile;
 mod program;
 mod report;
+mod resource;
 mod simd;
 mod state;
 mod touched_bytes;

@@ -56,6 +56,12 @@ impl Processor {
         !self.is_cdna3_or_later() && !self.is_gfx125()
     }
 
+    /// Whether the descriptor of a linear image can give the pitch of its rows. `has_slices` for an array or a volume.
+    pub fn has_image_pitch(self, has_slices: bool) -> bool {
+        let version = (self.generation(), self.version().minor);
+        self.generation() < Generation::Gfx10 || (version >= (Generation::Gfx10, 3) && !has_slices)
+    }
+
     /// Whether compute units come in pairs, over which one work-group can spread.
     pub fn has_workgroup_processors(self) -> bool {
         self.generation() >= Generation::Gfx10 && !self.is_gfx125()

@@ -2,21 +2,16 @@
 //!
 //! A pixel passes through the staging registers as it is in memory.
 
-use super::{
-    buffer_address::BufferAddress, element::Element, pixel_format::PixelFormat, rows::for_each_row,
-    transfer::Transfer,
-};
+use super::{buffer_address::BufferAddress, element::Element, rows::for_each_row, transfer::Transfer};
 use crate::{
     float::Format,
     op::{Cause, Instruction, Translation},
+    pixel_format::{FIRST_CHANNEL, PixelFormat, component_for},
     simd::{ROW, lanes_of},
     state::{Vgpr, Wave},
 };
 use wavesmith_isa::{Components, Half, Role};
 use wavesmith_target::Generation;
-
-/// A selector is 0 or 1 for that number, or this plus the number of a channel.
-const FIRST_CHANNEL: u32 = 4;
 
 /// Where the components are in registers, and where their format comes from.
 #[derive(Clone, Copy)]
@@ -125,14 +120,14 @@ pub fn store(instruction: &Instruction, address: BufferAddress, components: Comp
         for lane in lanes_of(lanes.mask).map(|lane| ROW * lanes.half + lane) {
             let mut pixel = 0;
             for channel in 0..4 {
-                let value = match selectors.iter().position(|&selector| selector == FIRST_CHANNEL + channel) {
+                let value = match component_for(selectors, channel) {
                     Some(component) if component < operands.count => {
                         operands.component(wave, lane, component)
                     }
                     Some(_) if repeats_first => operands.component(wave, lane, 0),
                     _ => 0,
                 };
-                pixel |= format.write(value, channel as usize, operands.float);
+                pixel |= format.write(value, channel, operands.float);
             }
             for dword in 0..4 {
                 wave.vectors.set_lane(Vgpr::STAGING.plus(dword), lane, (pixel >> (32 * dword)) as u32);

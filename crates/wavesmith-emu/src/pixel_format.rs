@@ -1,21 +1,25 @@
-//! The formats of the pixels in a formatted buffer, and what their channels stand for.
+//! The formats of the pixels in an image or a formatted buffer, and what their channels stand for.
 
 use crate::{
     bits::{bit_field, sign_extend},
     float::{Exact, Format, Rounding},
     op::Cause,
 };
+use std::sync::LazyLock;
 use wavesmith_target::Generation;
 
-#[derive(Clone, Copy)]
+/// A selector is 0 or 1 for that number, or this plus the number of a channel.
+pub const FIRST_CHANNEL: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PixelFormat {
     /// The bits in each channel, from the lowest on.
-    widths: &'static [u32],
-    number: Number,
+    pub widths: &'static [u32],
+    pub number: Number,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Number {
+pub enum Number {
     /// A fraction of the largest value.
     Normalized {
         signed: bool,
@@ -28,7 +32,11 @@ enum Number {
         signed: bool,
     },
     Float,
+    /// A fraction of 255, which the first three channels have on the sRGB curve.
+    Srgb,
 }
+
+const UNORM: Number = Number::Normalized { signed: false };
 
 /// In the order of their codes, which start at 1. AMD's names give the channels from the highest on.
 const LAYOUTS: [&[u32]; 14] = [
@@ -50,7 +58,7 @@ const LAYOUTS: [&[u32]; 14] = [
 
 /// In the order of their codes.
 const NUMBERS: [Option<Number>; 8] = [
-    Some(Number::Normalized { signed: false }),
+    Some(UNORM),
     Some(Number::Normalized { signed: true }),
     Some(Number::Scaled { signed: false }),
     Some(Number::Scaled { signed: true }),
@@ -59,6 +67,24 @@ const NUMBERS: [Option<Number>; 8] = [
     None,
     Some(Number::Float),
 ];
+
+/// The formats that images alone have, with their codes on gfx9, on gfx10, and from gfx11 on.
+const IMAGES_ONLY: [(PixelFormat, [u32; 3]); 5] = [
+    (PixelFormat { widths: &[8], number: Number::Srgb }, [9 << 6 | 1, 128, 64]),
+    (PixelFormat { widths: &[8; 2], number: Number::Srgb }, [9 << 6 | 3, 129, 65]),
+    (PixelFormat { widths: &[8; 4], number: Number::Srgb }, [9 << 6 | 10, 130, 66]),
+    (PixelFormat { widths: &[5, 6, 5], number: UNORM }, [16, 133, 68]),
+    (PixelFormat { widths: &[5, 5, 5, 1], number: UNORM }, [17, 134, 69]),
+];
+
+/// The formats of gfx10 and those from gfx11 on, each in the order of their codes.
+static COUNTED: LazyLock<[Vec<PixelFormat>; 2]> = LazyLock::new(|| {
+    let with_each_number =
+        |widths| NUMBERS.into_iter().flatten().map(move |number| PixelFormat { widths, number });
+    [Generation::Gfx10, Generation::Gfx11].map(|generation| {
+        LAYOUTS.into_iter().flat_map(with_each_number).filter(|format| format.exists_on(generation)).collect()
+    })
+});
 
 impl PixelFormat {
     /// `None` for the code that marks a resource as unbound.
@@ -75,15 +101,34 @@ impl PixelFormat {
                 .map(|(&widths, number)| Self { widths, number })
                 .filter(|format| format.exists_on(generation))
         } else {
-            let with_each_number =
-                |widths| NUMBERS.into_iter().flatten().map(move |number| Self { widths, number });
-            LAYOUTS
-                .into_iter()
-                .flat_map(with_each_number)
-                .filter(|format| format.exists_on(generation))
-                .nth(index)
+            COUNTED[usize::from(generation >= Generation::Gfx11)].get(index).copied()
         };
         found.map(Some).ok_or(Cause::NoSuch("buffer format"))
+    }
+
+    /// The format with this code in an image's descriptor, if it is emulated.
+    pub fn from_image_code(code: u32, generation: Generation) -> Option<Self> {
+        let column =
+            usize::from(generation >= Generation::Gfx10) + usize::from(generation >= Generation::Gfx11);
+        if let Some((format, _)) = IMAGES_ONLY.iter().find(|(_, codes)| codes[column] == code) {
+            return Some(*format);
+        }
+        let code = match (generation < Generation::Gfx10, code & 63, code >> 6) {
+            (true, layout @ ..16, number @ ..8) => number << 4 | layout,
+            (true, ..) => return None,
+            (false, ..) => code,
+        };
+        Self::from_code(code, generation).ok()?
+    }
+
+    /// Its code in an image's descriptor.
+    pub fn image_code(self, generation: Generation) -> Option<u32> {
+        (0..1 << 10).find(|&code| Self::from_image_code(code, generation) == Some(self))
+    }
+
+    /// Its code in a buffer instruction.
+    pub fn code(self, generation: Generation) -> Option<u32> {
+        (0..1 << 7).find(|&code| Self::from_code(code, generation).is_ok_and(|format| format == Some(self)))
     }
 
     fn exists_on(self, generation: Generation) -> bool {
@@ -123,6 +168,8 @@ impl PixelFormat {
             Number::Float if width == 32 => return toward_zero(Format::Single.value(bits.into()), float),
             Number::Float => Format::Half.value((bits << 15u32.saturating_sub(width)).into()),
             Number::Scaled { signed } => integer(signed) as f64,
+            Number::Srgb if channel < 3 => from_srgb(f64::from(bits) / 255.0),
+            Number::Srgb => f64::from(bits) / 255.0,
             Number::Normalized { signed } => {
                 (integer(signed) as f64 / range(width, signed).1 as f64).max(-1.0)
             }
@@ -146,6 +193,10 @@ impl PixelFormat {
                 let scaled = value.clamp(-1.0, 1.0) * range(width, signed).1 as f64;
                 saturated(scaled.round_ties_even() as i64, signed)
             }
+            Number::Srgb => {
+                let value = value.clamp(0.0, 1.0);
+                (255.0 * if channel < 3 { to_srgb(value) } else { value }).round_ties_even() as u32
+            }
             Number::Float if width == float.bits() => component,
             Number::Float if width == 32 => Format::Single.nearest(value) as u32,
             Number::Float if width == 16 => toward_zero(value, Format::Half),
@@ -155,6 +206,19 @@ impl PixelFormat {
         };
         u128::from(bit_field(bits.into(), 0, width, false)) << at
     }
+}
+
+fn from_srgb(value: f64) -> f64 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+fn to_srgb(value: f64) -> f64 {
+    if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}
+
+/// The component that a store puts into a channel: the first that a load would fill from it.
+pub fn component_for(selectors: [u32; 4], channel: usize) -> Option<usize> {
+    selectors.iter().position(|&selector| selector == FIRST_CHANNEL + channel as u32)
 }
 
 /// The least and the greatest integer of a width.

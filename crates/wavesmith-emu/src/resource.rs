@@ -1,8 +1,8 @@
 //! The four scalar registers that describe a buffer.
 
-use super::pixel_format::PixelFormat;
 use crate::{
     op::Cause,
+    pixel_format::PixelFormat,
     state::{Machine, Sgpr, Wave},
 };
 use wavesmith_target::Generation;
@@ -48,6 +48,9 @@ const SWIZZLE: u64 = 1 << 63;
 const FORMAT_SHIFT: u32 = 12;
 const INDEX_STRIDE_SHIFT: u32 = 21;
 const ADD_LANE_TO_INDEX: u32 = 1 << 23;
+/// Always set on gfx10.
+const RESOURCE_LEVEL: u32 = 1 << 24;
+const SELECTOR_SHIFTS: [u32; 4] = [0, 3, 6, 9];
 const RANGE_CHECK_SHIFT: u32 = 28;
 
 impl Resource {
@@ -68,6 +71,26 @@ impl Resource {
     pub fn for_scratch(machine: &Machine, base: u64) -> [u32; 4] {
         let low = base | SWIZZLE;
         [low as u32, (low >> 32) as u32, u32::MAX, Self::scratch_flags(machine)]
+    }
+
+    /// The resource of `count` pixels. `None` if buffers do not have the format.
+    pub fn for_pixels(
+        generation: Generation,
+        base: u64,
+        count: u32,
+        format: PixelFormat,
+        selectors: [u32; 4],
+    ) -> Option<[u32; 4]> {
+        let code = format.code(generation)?;
+        let mut flags = match generation {
+            Generation::Gfx8 | Generation::Gfx9 => ((code & 15) << 3 | code >> 4) << FORMAT_SHIFT,
+            Generation::Gfx10 => code << FORMAT_SHIFT | RESOURCE_LEVEL,
+            _ => code << FORMAT_SHIFT,
+        };
+        for (selector, shift) in selectors.into_iter().zip(SELECTOR_SHIFTS) {
+            flags |= selector << shift;
+        }
+        Some([base as u32, (base >> 32) as u32 | format.size() << 16, count, flags])
     }
 
     /// Each lane is a record, and the records' dwords are interleaved across the wave.
@@ -109,7 +132,7 @@ impl Resource {
 
     /// What each of a formatted access's four components is: 0 or 1 for that number, and from 4 on a channel.
     pub fn selectors(&self) -> [u32; 4] {
-        [0, 3, 6, 9].map(|shift| self.flags >> shift & 7)
+        SELECTOR_SHIFTS.map(|shift| self.flags >> shift & 7)
     }
 
     pub fn records(&self, generation: Generation, is_indexed: bool, is_formatted: bool) -> Records {
