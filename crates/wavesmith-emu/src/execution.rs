@@ -5,13 +5,14 @@ use crate::{
     code::Code,
     explain::{self, FaultContext},
     float::DefaultEnvironment,
-    launch::{Dispatch, InFlight, Outcome, Output, Run, Start},
+    launch::{Dispatch, InFlight, Outcome, Output, Run, Serve, Start},
     memory::{AddressSpace, Block, Labels, Slot},
     observe::{Subject, Watchers},
     program::Program,
 };
 use std::{
     num::NonZero,
+    ops::Range,
     sync::{LazyLock, Mutex, atomic::Ordering::Relaxed},
 };
 use wavesmith_object::Hidden;
@@ -42,6 +43,15 @@ pub struct Execution<'a> {
     pub is_forgiving: bool,
     /// Receives the global memory that the kernel touches.
     pub footprint: Option<&'a Mutex<TouchedBytes>>,
+    pub runtime: OtherRuntime<'a>,
+}
+
+/// What a runtime has supplied in the emulator's place.
+#[derive(Default)]
+pub struct OtherRuntime<'a> {
+    pub serve: Option<Serve<'a>>,
+    /// Its buffers, by the slots that the emulator's own would have.
+    pub buffers: Vec<(Slot, Range<u64>)>,
 }
 
 impl Execution<'_> {
@@ -57,6 +67,7 @@ impl Execution<'_> {
             lds_size: dispatch.lds_size,
             scratch_size: dispatch.scratch_size,
             locals: &dispatch.locals,
+            runtime_buffers: &self.runtime.buffers,
         }
     }
 
@@ -71,10 +82,10 @@ impl Execution<'_> {
         };
         let in_flight = InFlight::new(dispatch, options)?;
         let hostcall_waves = dispatch
-            .lists(Hidden::HostcallBuffer)
+            .needs(Hidden::HostcallBuffer)
             .then(|| in_flight.most() as u32 * dispatch.waves_per_group() as u32);
         let printf = dispatch
-            .lists(Hidden::PrintfBuffer)
+            .needs(Hidden::PrintfBuffer)
             .then(|| PrintfBuffer::new(self.executable.formats.clone(), options.printf_buffer_size));
         let mut supplied = vec![
             (Slot::Kernargs, holding(&dispatch.kernargs)?),
@@ -92,6 +103,7 @@ impl Execution<'_> {
         let (cancel, instruction_limit) = (options.cancel, options.instruction_limit);
         let output = Output::new(&global, options, printf.as_ref(), hostcall_waves)
             .map_err(|error| RunError::Launch(error.to_string()))?;
+        let is_listed = |hidden| dispatch.kernel.metadata.hidden(hidden).is_some();
         let run = Run {
             dispatch,
             start: Start::new(dispatch),
@@ -99,6 +111,7 @@ impl Execution<'_> {
             program: self.program,
             global: &global,
             output: &output,
+            serve: self.runtime.serve,
             watchers: watchers.as_ref(),
             cancel,
             instruction_limit,
@@ -106,7 +119,7 @@ impl Execution<'_> {
             threads,
             instructions_on_one_thread: if dispatch.is_cooperative {
                 0
-            } else if printf.is_some() || hostcall_waves.is_some() {
+            } else if [Hidden::PrintfBuffer, Hidden::HostcallBuffer].into_iter().any(is_listed) {
                 INSTRUCTIONS_ON_ONE_THREAD_WITH_OUTPUT
             } else {
                 INSTRUCTIONS_ON_ONE_THREAD

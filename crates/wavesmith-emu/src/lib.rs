@@ -55,13 +55,13 @@ mod variables;
 mod words;
 
 pub use checks::Check;
-pub use device::{Decode, Device, DeviceLaunch, DeviceModule};
+pub use device::{Decode, Device, DeviceLaunch, DeviceModule, Packet};
 pub use error::RunError;
 pub use fault::{Access, Fault, FaultKind};
 pub use launch::{Argument, Launch};
 pub use limit::Limit;
 pub use load::{Executable, Variable};
-pub use memory::{HostMemory, Permission};
+pub use memory::{HostMemory, PAGE, Permission};
 pub use module::Module;
 pub use options::RunOptions;
 pub use profile::{Bottleneck, Costs, InstructionProfile, LineProfile, Profile};

@@ -221,6 +221,7 @@ impl Module {
             dispatch: &dispatch,
             is_forgiving: false,
             footprint: None,
+            runtime: Default::default(),
         };
         let result = execution.run(global, options);
         if !options.checks.contains(Check::Uninitialized) {

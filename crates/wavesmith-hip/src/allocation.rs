@@ -1,10 +1,11 @@
 //! One piece of memory that kernels may use.
 
-use crate::{abi::Address, arena::Mapping, pools::Pool};
+use crate::{abi::Address, pools::Pool};
 use std::{
     ops::Range,
     sync::{Arc, Mutex},
 };
+use wavesmith_runtime::arena::Mapping;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

@@ -8,25 +8,26 @@ use crate::{
     memory::Memory,
     order::{Clock, Point},
     properties::properties,
-    reports::Reports,
     stream_races::{Actor, Done, History},
     work::Work,
 };
 use std::{
     env, process,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     thread,
     time::Duration,
 };
 use wavesmith::{
-    Compiler, Diagnostic, Processor,
-    run::{Check, FaultKind, Limit, Report, RunError, RunOptions},
+    Processor,
+    run::{Check, RunOptions},
 };
 use wavesmith_emu::{AccessKind, TouchedBytes};
 use wavesmith_exec::Settings;
+use wavesmith_runtime::{Emulator, Failure, Reports};
 
-/// A worker is a child of the program, which may wait for all of its children to end.
-const WORKER_LIFE: Duration = Duration::from_secs(1);
 const POLL_PERIOD: Duration = Duration::from_micros(100);
 
 pub struct Gpu {
@@ -36,7 +37,7 @@ pub struct Gpu {
     pub memory: Memory,
     /// By `hipLimit_t`: a work-item's stack, the printf buffer, and the heap.
     pub limits: Mutex<[u64; 3]>,
-    compiler: Compiler,
+    emulator: Emulator,
     /// As on a GPU, a failed kernel fails all that follows, until the device is reset.
     failure: Mutex<Result>,
     /// `None` unless races are checked.
@@ -53,7 +54,7 @@ impl Gpu {
                 RunOptions::DEFAULT_PRINTF_BUFFER_SIZE,
                 RunOptions::DEFAULT_HEAP_LIMIT,
             ]),
-            compiler: Compiler::builder().idle_timeout(WORKER_LIFE).finish(),
+            emulator: Emulator::new(reports.clone()),
             failure: Mutex::new(Ok(())),
             history: settings.has(Check::Races).then(Mutex::default),
             settings,
@@ -138,9 +139,9 @@ impl Gpu {
     pub fn run(&self, launch: &KernelLaunch, footprint: Option<&Mutex<TouchedBytes>>) -> Result {
         let KernelLaunch { kernel, launch, .. } = launch;
         let [stack, printf_buffer, _] = *lock(&self.limits);
-        let mut has_printed = false;
+        let has_printed = AtomicBool::new(false);
         let options = self.settings.run_options().output(|stream, text| {
-            has_printed = true;
+            has_printed.store(true, Relaxed);
             host::print(stream, text);
         });
         // Programs ask for limits that suit the GPU's defaults, which are lower than the emulator's.
@@ -148,68 +149,23 @@ impl Gpu {
             .stack_size(self.settings.stack_size.max(stack as u32))
             .printf_buffer_size(printf_buffer.max(RunOptions::DEFAULT_PRINTF_BUFFER_SIZE))
             .heap_limit(self.memory.free_bytes().max(1));
-        let decode =
-            |request| self.compiler.decode(request).map_err(|error| RunError::Load(error.to_string()));
-        let outcome =
-            self.memory.device.run((&kernel.module, kernel.index), launch, &decode, options, footprint);
-        if has_printed {
-            host::flush();
-        }
-        let symbol = &kernel.metadata().name;
-        let outcome =
-            outcome.map(|report| self.show(symbol, report)).map_err(|error| self.explain(symbol, error));
+        let outcome = self.emulator.run(&kernel.metadata().name, |decode| {
+            let outcome =
+                self.memory.device.run((&kernel.module, kernel.index), launch, decode, options, footprint);
+            if has_printed.load(Relaxed) {
+                wavesmith_runtime::host::flush();
+            }
+            outcome
+        });
+        let outcome = outcome.map_err(|failure| match failure {
+            Failure::Access => Error::IllegalAddress,
+            Failure::Limit => Error::LaunchTimeOut,
+            Failure::Trap | Failure::Other => Error::LaunchFailure,
+        });
         // AMD's switch for the way of HIP 6, on which some death tests rely.
         if outcome.is_err() && env::var_os("HIP_SKIP_ABORT_ON_GPU_ERROR").is_some_and(|value| value == "0") {
             process::abort();
         }
         outcome
     }
-
-    fn show(&self, symbol: &str, report: Report) {
-        // The other warnings are about what a GPU lets pass.
-        for warning in report.warnings.iter().filter(|warning| warning.limit().is_some()) {
-            self.reports.tell(&Diagnostic::warning(warning.to_string()));
-        }
-        if let Some(overread) = report.overread {
-            let note = "a GPU does not notice, since the page goes on; --check makes this an error";
-            self.reports.tell(&in_full(Diagnostic::warning(""), overread).with_note(note));
-        }
-        report.findings.iter().for_each(|finding| self.reports.finding(finding));
-        if let Some(profile) = report.profile {
-            self.reports.profile(symbol, profile);
-        }
-    }
-
-    fn explain(&self, symbol: &str, error: RunError) -> Error {
-        let mut message = in_full(Diagnostic::error(""), error.to_string());
-        let RunError::Fault(fault) = error else {
-            self.reports.tell(&message);
-            return Error::LaunchFailure;
-        };
-        self.show(symbol, fault.report);
-        // The program may well abort now.
-        self.reports.send_profiles();
-        for (limit, option) in [(Limit::Instructions, "--instruction-limit"), (Limit::Stack, "--stack-size")]
-        {
-            if fault.limits.contains(&limit) {
-                message = message.with_note(limit.advice(option));
-            }
-        }
-        if matches!(&fault.kind, FaultKind::Access(access) if self.memory.is_in_last_page(access.address)) {
-            message = message
-                .with_note("a GPU would not notice, since the page goes on; --whole-pages lets this pass");
-        }
-        if let FaultKind::Access(_) | FaultKind::StackOverflow(_) = fault.kind {
-            self.reports.misuse(&message);
-            return Error::IllegalAddress;
-        }
-        self.reports.tell(&message);
-        if fault.kind == FaultKind::Limit { Error::LaunchTimeOut } else { Error::LaunchFailure }
-    }
-}
-
-/// The constructors would cut the middle out of a long report.
-fn in_full(mut diagnostic: Diagnostic, report: String) -> Diagnostic {
-    diagnostic.message = report;
-    diagnostic
 }

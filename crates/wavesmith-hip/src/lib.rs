@@ -4,10 +4,9 @@
 //!
 //! | Part | Job |
 //! |---|---|
-//! | `error`, `abi`, `handles`, `host` | C's types, and the process that the library is in |
-//! | `boards`, `properties` | What the GPU says of itself |
-//! | `reports` | Tells the user of mistakes and costs |
-//! | `arena`, `allocation`, `memory`, `pools` | Memory, and who has it |
+//! | `error`, `abi`, `handles`, `host` | C's types, and the name that the library was loaded by |
+//! | `properties` | What the GPU says of itself |
+//! | `allocation`, `memory`, `pools` | Memory, and who has it |
 //! | `transfer`, `kernel`, `work` | What a stream can be given to do |
 //! | `order`, `stream_races` | What is known to come before what |
 //! | `gpu` | Does one piece of work |
@@ -19,8 +18,6 @@
 
 mod abi;
 mod allocation;
-mod arena;
-mod boards;
 mod capture;
 mod entry;
 mod error;
@@ -37,7 +34,6 @@ mod modules;
 mod order;
 mod pools;
 mod properties;
-mod reports;
 mod runtime;
 mod scheduler;
 mod stream_races;

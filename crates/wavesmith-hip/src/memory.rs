@@ -3,10 +3,8 @@
 use crate::{
     abi::Address,
     allocation::{Allocation, Kind},
-    arena::{self, Mapping},
     error::{Error, Result, require, valid},
     host::{self, lock},
-    reports::Reports,
 };
 use std::{
     collections::BTreeMap,
@@ -16,8 +14,10 @@ use std::{
 use wavesmith::{Diagnostic, run::Check};
 use wavesmith_emu::{AccessKind, Device, HostMemory};
 use wavesmith_exec::Settings;
-
-const PAGE: u64 = 4096;
+use wavesmith_runtime::{
+    Reports,
+    arena::{self, Mapping},
+};
 
 pub struct Memory {
     pub device: Device,
@@ -51,15 +51,9 @@ impl Memory {
             reports,
             capacity,
             follows_writes: settings.has(Check::Uninitialized),
-            granule: if settings.whole_pages { PAGE } else { 1 },
+            granule: settings.granule(),
             table: Mutex::default(),
         })
-    }
-
-    /// Whether the address is past an allocation, but in a page of it.
-    pub fn is_in_last_page(&self, address: Address) -> bool {
-        let last = self.find(address / PAGE * PAGE).filter(|allocation| allocation.mapping.is_some());
-        last.is_some_and(|allocation| address >= allocation.addresses.end)
     }
 
     pub fn free_bytes(&self) -> u64 {

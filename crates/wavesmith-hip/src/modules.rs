@@ -5,7 +5,6 @@
 use crate::{
     abi::{Address, DEVICE_TO_DEVICE, Handle},
     allocation::{Allocation, Kind},
-    arena::Mapping,
     error::{Error, Result},
     gpu::Gpu,
     handles::{Table, new_handle},
@@ -25,6 +24,7 @@ use wavesmith::{
 };
 use wavesmith_emu::{DeviceLaunch, DeviceModule};
 use wavesmith_object::{demangle, leading_size};
+use wavesmith_runtime::arena::Mapping;
 
 pub struct Module {
     /// Where a fat binary is. A module that was loaded at once has none.

@@ -1,8 +1,9 @@
 //! What the GPU says of itself.
 
-use crate::{abi::Properties, boards::Board, host};
+use crate::abi::Properties;
 use bytemuck::Zeroable;
 use wavesmith::{Processor, Setting, Target};
+use wavesmith_runtime::Board;
 
 /// A compute unit has this many, and so has a work-group processor, which HIP counts in its place.
 pub const SIMDS: u32 = 4;
@@ -23,7 +24,7 @@ pub fn properties(target: Target) -> Properties {
     let registers = processor.vgprs(processor.default_wave_size()).total * lanes * SIMDS;
     let waves = processor.max_waves_per_simd() * SIMDS;
     let units_in_one = if processor.has_workgroup_processors() { 2 } else { 1 };
-    let (most_threads, host_memory) = (Processor::MAX_WORKGROUP_SIZE as i32, host::physical_memory());
+    let (most_threads, memory) = (Processor::MAX_WORKGROUP_SIZE as i32, board.memory());
     Properties {
         name: padded(&format!("AMD {}", board.name)),
         uuid: padded(&format!("{:0>16}", processor.name())),
@@ -31,8 +32,7 @@ pub fn properties(target: Target) -> Properties {
         major: processor.version().major.into(),
         minor: processor.version().minor.into(),
         arch: FEATURES,
-        // Programs size their work by this, and it all has to fit in the host.
-        total_global_mem: board.gibibytes.map_or(host_memory, |size| host_memory.min(size << 30)),
+        total_global_mem: memory,
         total_const_mem: i32::MAX as u64,
         integrated: board.gibibytes.is_none().into(),
         ecc_enabled: (target.sramecc() == Setting::On).into(),

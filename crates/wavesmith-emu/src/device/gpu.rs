@@ -2,13 +2,17 @@
 
 use super::{
     kernel::{Decode, DeviceLaunch, DeviceModule, Prepared},
+    packet::Packet,
     reach::callees,
 };
 use crate::{
     Executable, Report, RunError, RunOptions, TouchedBytes,
-    execution::{Execution, zeroed},
+    execution::{Execution, OtherRuntime, zeroed},
     explain::NamedMemory,
-    memory::{AddressSpace, Block, Heap, HostMemory, Labels, Slot, Written},
+    launch::{Dispatch, Serve},
+    memory::{
+        AddressSpace, Block, Heap, HostMemory, Labels, PRIVATE_APERTURE, SHARED_APERTURE, Slot, Written,
+    },
 };
 use std::sync::{
     Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
@@ -26,6 +30,9 @@ pub struct Device {
 }
 
 impl Device {
+    /// The upper halves of the flat addresses that stand for LDS and for scratch.
+    pub const APERTURES: [u32; 2] = [SHARED_APERTURE, PRIVATE_APERTURE];
+
     /// One with no memory.
     pub fn new() -> Result<Self, RunError> {
         Ok(Self {
@@ -51,9 +58,20 @@ impl Device {
     /// Lets kernels use `memory`, which reports call `name`.
     ///
     /// If it `is_unset`, the check for unset values follows which of its bytes are written.
-    pub fn map(&self, HostMemory(block): HostMemory, name: String, is_unset: bool) -> Result<(), RunError> {
+    pub fn map(&self, memory: HostMemory, name: String, is_unset: bool) -> Result<(), RunError> {
+        self.map_at(memory.0.host_address(), memory, name, is_unset)
+    }
+
+    /// The same, at an address that is not the host's, and that nothing else has.
+    pub fn map_at(
+        &self,
+        address: u64,
+        HostMemory(block): HostMemory,
+        name: String,
+        is_unset: bool,
+    ) -> Result<(), RunError> {
         let record = is_unset.then(|| zeroed(Written::record_size(block.size()) as u64)).transpose()?;
-        self.heap_mut().map(block.into(), name, record);
+        self.heap_mut().map(address, block.into(), name, record);
         Ok(())
     }
 
@@ -88,7 +106,7 @@ impl Device {
             let address = block.host_address();
             Some((block, address))
         })?;
-        self.heap_mut().map(executable.image.clone(), "a code object's memory".into(), None);
+        self.heap_mut().map(executable.base, executable.image.clone(), "a code object's memory".into(), None);
         let executable = Arc::new(executable);
         if !callees(&executable).is_empty() {
             self.callable().push(executable.clone());
@@ -111,14 +129,46 @@ impl Device {
         (module, kernel): (&DeviceModule, usize),
         launch: &DeviceLaunch,
         decode: Decode,
-        mut options: RunOptions,
+        options: RunOptions,
         footprint: Option<&Mutex<TouchedBytes>>,
     ) -> Result<Report, RunError> {
-        if launch.is_cooperative {
+        let prepared = module.prepare(kernel, || self.callable().clone(), decode)?;
+        let dispatch = module.dispatch(kernel, launch, &options)?;
+        self.execute((module, &prepared), dispatch, options, footprint, OtherRuntime::default())
+    }
+
+    /// The same, for a runtime that supplies the hidden arguments and serves printf and malloc itself.
+    pub fn run_packet(
+        &self,
+        (module, kernel): (&DeviceModule, usize),
+        packet: &Packet,
+        decode: Decode,
+        options: RunOptions,
+        serve: Serve,
+    ) -> Result<Report, RunError> {
+        let prepared = module.prepare(kernel, || self.callable().clone(), decode)?;
+        let dispatch = packet.check(&module.executable, kernel, &options)?;
+        let buffers = packet.runtime_buffers(&dispatch.kernel.metadata, &self.heap());
+        self.execute(
+            (module, &prepared),
+            dispatch,
+            options,
+            None,
+            OtherRuntime { serve: Some(serve), buffers },
+        )
+    }
+
+    fn execute(
+        &self,
+        (module, Prepared { code, program, .. }): (&DeviceModule, &Prepared),
+        mut dispatch: Dispatch,
+        mut options: RunOptions,
+        footprint: Option<&Mutex<TouchedBytes>>,
+        runtime: OtherRuntime,
+    ) -> Result<Report, RunError> {
+        if dispatch.is_cooperative {
             options = options.groups_in_flight(0).scratch_limit(0);
         }
-        let Prepared { code, program, .. } = &*module.prepare(kernel, || self.callable().clone(), decode)?;
-        let mut dispatch = module.dispatch(kernel, launch, &options)?;
         dispatch.find_entry(code)?;
         dispatch.id = self.launches.fetch_add(1, Relaxed);
         let mut global = AddressSpace::new(&self.heap).forgiving(options.checks.is_empty());
@@ -131,6 +181,7 @@ impl Device {
             dispatch: &dispatch,
             is_forgiving: options.checks.is_empty(),
             footprint,
+            runtime,
         };
         execution.run(global, &mut options)
     }

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use wavesmith_check::Site;
 use wavesmith_isa::{DecodeRequest, Decoded};
 use wavesmith_object::{Kernel, KernelDescriptor};
+use wavesmith_target::Target;
 
 /// Has a worker decode machine code.
 pub type Decode<'a> = &'a dyn Fn(DecodeRequest) -> Result<Decoded, RunError>;
@@ -61,6 +62,16 @@ impl DeviceModule {
     pub fn kernel(&self, index: usize) -> (&Kernel, &KernelDescriptor) {
         let kernel = &self.executable.kernels[index];
         (&kernel.metadata, &kernel.descriptor)
+    }
+
+    /// The address of a kernel's descriptor, by which a [`Packet`](crate::Packet) names it.
+    pub fn descriptor_address(&self, index: usize) -> u64 {
+        self.executable.kernels[index].descriptor_address
+    }
+
+    /// What it was built for.
+    pub fn target(&self) -> Target {
+        self.executable.target
     }
 
     /// The global variables that the host can see.

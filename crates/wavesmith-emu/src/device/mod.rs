@@ -2,7 +2,9 @@
 
 mod gpu;
 mod kernel;
+mod packet;
 mod reach;
 
 pub use gpu::Device;
 pub use kernel::{Decode, DeviceLaunch, DeviceModule};
+pub use packet::Packet;

@@ -57,6 +57,7 @@ pub fn check<'m>(
         locals,
         id: 0,
         is_cooperative: launch.is_cooperative,
+        is_from_queue: launch.is_from_queue,
     };
     dispatch.kernargs = kernargs::lay_out(&dispatch, executable.version, launch);
     Ok(dispatch)

@@ -22,6 +22,8 @@ pub struct Dispatch<'m> {
     pub locals: Vec<(usize, std::ops::Range<u32>)>,
     pub id: u64,
     pub is_cooperative: bool,
+    /// Whether a runtime other than the emulator has supplied the hidden arguments.
+    pub is_from_queue: bool,
 }
 
 impl Dispatch<'_> {
@@ -33,8 +35,9 @@ impl Dispatch<'_> {
         Ok(())
     }
 
-    pub fn lists(&self, hidden: Hidden) -> bool {
-        self.kernel.metadata.hidden(hidden).is_some()
+    /// Whether the kernel wants this hidden argument from the emulator.
+    pub fn needs(&self, hidden: Hidden) -> bool {
+        !self.is_from_queue && self.kernel.metadata.hidden(hidden).is_some()
     }
 
     pub fn waves_per_group(&self) -> usize {

@@ -178,7 +178,7 @@ impl<'a> Group<'a> {
             match stop {
                 None => break Ok(()),
                 // A wave whose call has been answered goes straight on, so that its lines stay together.
-                Some((index, Stop::Sleep)) => match run.output.serve(run.global) {
+                Some((index, Stop::Sleep)) => match run.serve() {
                     Ok(true) => continue,
                     Ok(false) => break Ok(()),
                     Err(cause) => break Err((index, cause)),

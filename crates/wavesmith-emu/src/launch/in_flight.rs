@@ -58,7 +58,7 @@ impl InFlight {
             let waves = u32::try_from(groups.saturating_mul(dispatch.waves_per_group() as u64));
             waves.map(Hostcall::size).is_ok_and(|size| size <= UNCHECKED_BYTES || host_has_room(2 * size))
         };
-        while dispatch.lists(Hidden::HostcallBuffer) && !buffer_fits(most) {
+        while dispatch.needs(Hidden::HostcallBuffer) && !buffer_fits(most) {
             (most, bound) = (most / 2, Bound::HostMemory);
         }
         Ok(Self { most, bound, group_size, taken: 0.into(), host_is_full: false.into() })

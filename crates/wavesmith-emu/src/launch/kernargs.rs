@@ -34,6 +34,9 @@ pub fn lay_out(dispatch: &Dispatch, version: CodeObjectVersion, launch: &Launch)
     if let Some(packed) = launch.packed {
         put(0, packed.len() as u32, packed);
     }
+    if launch.is_from_queue {
+        return segment;
+    }
     for parameter in &kernel.arguments {
         if let ArgumentKind::Hidden(hidden) = parameter.kind {
             put(parameter.offset.into(), parameter.size, &hidden_value(dispatch, hidden).to_le_bytes());

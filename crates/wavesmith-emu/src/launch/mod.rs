@@ -23,6 +23,6 @@ pub use kernargs::UNLISTED_SPACING;
 pub use output::Output;
 pub(crate) use request::Given;
 pub use request::{Argument, Launch};
-pub use run::Run;
+pub use run::{Run, Serve};
 pub use schedule::Outcome;
 pub use start::Start;

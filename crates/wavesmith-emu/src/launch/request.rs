@@ -14,6 +14,8 @@ pub struct Launch<'a> {
     pub(crate) arguments: Vec<Argument<'a>>,
     /// The arguments as they lie in memory, in place of `arguments`.
     pub(crate) packed: Option<&'a [u8]>,
+    /// Whether a runtime has written the hidden arguments and the places of `local` ones into `packed`.
+    pub(crate) is_from_queue: bool,
     /// Whether all work-groups are in flight at once, and can meet at a barrier.
     pub(crate) is_cooperative: bool,
 }

@@ -1,8 +1,11 @@
 //! What the threads of a launch share.
 
 use super::{Dispatch, InFlight, Output, Start};
-use crate::{code::Code, memory::AddressSpace, observe::Watchers, program::Program};
+use crate::{code::Code, memory::AddressSpace, observe::Watchers, op::Cause, program::Program};
 use std::sync::atomic::AtomicBool;
+
+/// Called when a wave sleeps. It lets the host answer any calls, and says whether there were some.
+pub type Serve<'a> = &'a (dyn Fn() -> bool + Sync);
 
 pub struct Run<'a> {
     pub dispatch: &'a Dispatch<'a>,
@@ -11,6 +14,8 @@ pub struct Run<'a> {
     pub program: &'a Program,
     pub global: &'a AddressSpace<'a>,
     pub output: &'a Output<'a>,
+    /// Stands in for `output` when another runtime serves the kernel's calls.
+    pub serve: Option<Serve<'a>>,
     pub watchers: Option<&'a Watchers<'a>>,
     pub cancel: Option<&'a AtomicBool>,
     pub instruction_limit: u64,
@@ -23,6 +28,11 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// Answers the waves that have called the host, and says whether there were any.
+    pub fn serve(&self) -> Result<bool, Cause> {
+        self.serve.map_or_else(|| self.output.serve(self.global), |serve| Ok(serve()))
+    }
+
     /// The bytes of LDS that a work-group can use. A GPU grants whole granules.
     pub fn lds_size(&self) -> u32 {
         let granule =

@@ -66,9 +66,8 @@ impl Heap {
         Some(address)
     }
 
-    /// Shows `block` to kernels at its own address. Its bytes count as written unless there is a `record`.
-    pub fn map(&mut self, block: Arc<Block>, name: String, record: Option<Block>) {
-        let address = block.host_address();
+    /// Shows `block` to kernels at an address of the host's. Its bytes count as written unless there is a `record`.
+    pub fn map(&mut self, address: u64, block: Arc<Block>, name: String, record: Option<Block>) {
         self.blocks.insert(address, Allocation { block, owner: Owner::Host, name: Some(name), record });
         self.has_host_addresses = true;
     }

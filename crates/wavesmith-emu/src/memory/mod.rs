@@ -16,5 +16,5 @@ pub use host::host_has_room;
 pub use labels::{Label, Labels, Permission};
 pub use scratch::Scratch;
 pub use slot::{LARGEST_REGION, PRIVATE_APERTURE, SHARED_APERTURE, Slot, Space};
-pub use window::{Block, CheckedLanes, HOST_ALIGNMENT, HostMemory, Window};
+pub use window::{Block, CheckedLanes, HOST_ALIGNMENT, HostMemory, PAGE, Window};
 pub use written::Written;

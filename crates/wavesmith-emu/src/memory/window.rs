@@ -20,6 +20,9 @@ use std::{
 /// The alignment that host memory needs for a kernel's atomics to be the host's.
 pub const HOST_ALIGNMENT: usize = 8;
 
+/// A GPU notices a stray access only if it leaves an allocation's pages, which have this size.
+pub const PAGE: u64 = 4096;
+
 /// Host memory that belongs to the emulator, or is lent to it.
 pub struct Block {
     start: NonNull<u8>,
@@ -147,7 +150,6 @@ impl<'a> Window<'a> {
 
     /// Whether it is forgiving, and these bytes of global memory lie in its pages.
     pub fn forgives_read(&self, address: u64, size: u32) -> bool {
-        const PAGE: u64 = 4096;
         let end = (self.base + self.size).next_multiple_of(PAGE);
         self.is_forgiving && address >= self.base && address.saturating_add(size.into()) <= end
     }

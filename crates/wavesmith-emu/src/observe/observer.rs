@@ -5,6 +5,7 @@ use crate::{
     code::Code,
     load::{Executable, LoadedKernel},
     memory::Labels,
+    memory::Slot,
     op::{Environment, Handler},
     state::Wave,
     variables::VariableMap,
@@ -26,9 +27,18 @@ pub struct Subject<'a> {
     pub scratch_size: u32,
     /// For each `local` argument: its number, and where it lies in LDS.
     pub locals: &'a [(usize, Range<u32>)],
+    /// What another runtime has supplied, by the slots that the emulator's own buffers would have.
+    pub runtime_buffers: &'a [(Slot, Range<u64>)],
 }
 
 impl<'a> Subject<'a> {
+    /// What the memory at this address is for, unless it is an ordinary allocation.
+    #[inline(always)]
+    pub fn slot_around(&self, address: u64) -> Option<Slot> {
+        let supplied = || self.runtime_buffers.iter().find(|(_, addresses)| addresses.contains(&address));
+        Slot::around(address).or_else(|| Some(supplied()?.0))
+    }
+
     pub fn variables(&self) -> VariableMap<'a> {
         VariableMap::new(self.executable, self.kernel, self.locals, self.lds_size)
     }

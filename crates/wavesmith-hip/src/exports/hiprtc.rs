@@ -28,7 +28,7 @@ macro_rules! passed_on {
             find(concat!(stringify!($name), "\0")).map_or(INTERNAL_ERROR, |function| function(a, b, c, d, e, f, g, h))
         }
 
-        symbol!($name, concat!("@", $node), $name);
+        wavesmith_runtime::symbol!($name, concat!("@", $node), $name);
     )+)+};
 }
 

@@ -8,7 +8,7 @@ macro_rules! supported {
         supported!(@one $node, $name, $name);
     };
     (@one $node:literal, $name:ident, $same:ident) => {
-        symbol!($name, concat!("@@", $node), crate::entry::$same);
+        wavesmith_runtime::symbol!($name, concat!("@@", $node), crate::entry::$same);
     };
 }
 

@@ -6,7 +6,7 @@ macro_rules! unsupported {
             crate::entry::unsupported(stringify!($name))
         }
 
-        symbol!($name, concat!("@@", $node), $name);
+        wavesmith_runtime::symbol!($name, concat!("@@", $node), $name);
     )+)+};
 }
 

@@ -14,6 +14,7 @@ const ROWS: &[&[&str]] = &[
     &["wavesmith-llvm"],
     &["wavesmith"],
     &["wavesmith-comgr", "wavesmith-exec"],
+    &["wavesmith-runtime"],
     &[
         "wavesmith-comgr2",
         "wavesmith-comgr3",

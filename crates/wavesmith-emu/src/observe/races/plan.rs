@@ -140,7 +140,7 @@ impl<'a> Kernel<'a> {
     /// Whether an access to this global address can be part of a race.
     #[inline(always)]
     fn can_race_at(&self, address: u64) -> bool {
-        match Slot::around(address) {
+        match self.subject.slot_around(address) {
             // No other pointer reaches an argument's buffer.
             Some(Slot::Argument(position)) => {
                 self.variables.kernel.is_none_or(|kernel| !kernel.only_read.contains(&(position as u32)))

@@ -35,7 +35,7 @@ impl<'a> Results<'a> {
     }
 
     pub fn is_mistake(&self, store: &UnsetStore, global: &AddressSpace) -> bool {
-        if matches!(Slot::around(store.address), Some(Slot::Printf | Slot::Hostcall)) {
+        if matches!(self.subject.slot_around(store.address), Some(Slot::Printf | Slot::Hostcall)) {
             // The device library fills a call's unused words from any registers. A vector of three has a fourth.
             return !matches!(store.origin.place, Place::Register(_)) && store.unset_bytes & 0xfff != 0;
         }

@@ -1,5 +1,6 @@
 //! rustc exports `#[no_mangle]` functions without a version, so each name is a jump written in assembly.
 
+#[macro_export]
 macro_rules! symbol {
     ($name:ident, $version:expr, $target:path) => {
         ::core::arch::global_asm!(
@@ -7,13 +8,14 @@ macro_rules! symbol {
             concat!(".type \"", stringify!($name), $version, "\", %function"),
             ".p2align 2",
             concat!("\"", stringify!($name), $version, "\":"),
-            jump!(),
+            $crate::jump!(),
             entry = sym $target,
         );
     };
 }
 
 #[cfg(target_arch = "x86_64")]
+#[macro_export]
 macro_rules! jump {
     () => {
         "jmp {entry}"
@@ -21,6 +23,7 @@ macro_rules! jump {
 }
 
 #[cfg(target_arch = "aarch64")]
+#[macro_export]
 macro_rules! jump {
     () => {
         "b {entry}"

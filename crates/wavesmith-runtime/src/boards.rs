@@ -1,5 +1,6 @@
 //! For each processor, the product whose figures the GPU reports.
 
+use crate::host;
 use wavesmith::Processor;
 
 #[derive(Clone, Copy)]
@@ -53,5 +54,11 @@ impl Board {
         let [compute_units, megahertz, gibibytes, memory_megahertz, bus_bits, l2_kibibytes] = figures;
         let gibibytes = (gibibytes != 0).then_some(gibibytes.into());
         Self { name, compute_units, megahertz, gibibytes, memory_megahertz, bus_bits, l2_kibibytes }
+    }
+
+    /// In bytes. Programs size their work by this, and it all has to fit in the host.
+    pub fn memory(&self) -> u64 {
+        let host_memory = host::physical_memory();
+        self.gibibytes.map_or(host_memory, |size| host_memory.min(size << 30))
     }
 }

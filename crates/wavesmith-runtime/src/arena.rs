@@ -11,7 +11,7 @@ use std::{
     ptr::{self, NonNull},
     sync::{Arc, Mutex},
 };
-use wavesmith_emu::HostMemory;
+use wavesmith_emu::{HostMemory, PAGE};
 
 /// The least that is kept free on each side.
 const GAP: usize = 8 << 20;
@@ -19,12 +19,18 @@ const HUGE_PAGE: usize = 2 << 20;
 /// The addresses that freed allocations may hold together.
 const MOST_RETIRED: usize = 256 << 30;
 
-static RESERVED: Mutex<Reserved> =
-    Mutex::new(Reserved { ends: BTreeMap::new(), retired: VecDeque::new(), retired_bytes: 0 });
+static RESERVED: Mutex<Reserved> = Mutex::new(Reserved {
+    ends: BTreeMap::new(),
+    used: BTreeMap::new(),
+    retired: VecDeque::new(),
+    retired_bytes: 0,
+});
 
 struct Reserved {
     /// By their starts.
     ends: BTreeMap<usize, usize>,
+    /// The bytes that kernels may use, by the same starts, while the mapping lasts.
+    used: BTreeMap<usize, Range<u64>>,
     retired: VecDeque<Range<usize>>,
     retired_bytes: usize,
 }
@@ -74,6 +80,7 @@ impl Mapping {
         })?;
         all.ends.insert(first, first + whole);
         let start = (first + GAP).next_multiple_of(HUGE_PAGE);
+        all.used.insert(first, start as u64..(start + size) as u64);
         if size >= HUGE_PAGE {
             // SAFETY: it is advice on pages of this mapping.
             unsafe { libc::madvise(ptr::with_exposed_provenance_mut(start), size, libc::MADV_HUGEPAGE) };
@@ -97,6 +104,7 @@ impl Drop for Mapping {
         // SAFETY: the pages are this mapping's.
         unsafe { map(self.reserved.len(), Some(self.reserved.start)) };
         let mut all = lock(&RESERVED);
+        all.used.remove(&self.reserved.start);
         all.retired_bytes += self.reserved.len();
         all.retired.push_back(self.reserved.clone());
         all.shrink_to(MOST_RETIRED);
@@ -107,4 +115,11 @@ impl Drop for Mapping {
 pub fn is_reserved(address: u64) -> bool {
     let address = address as usize;
     lock(&RESERVED).ends.range(..=address).next_back().is_some_and(|(_, &end)| address < end)
+}
+
+/// Whether the address is past an allocation, but in a page of it.
+pub fn is_in_last_page(address: u64) -> bool {
+    let all = lock(&RESERVED);
+    let last = all.used.range(..=address as usize).next_back();
+    last.is_some_and(|(_, used)| (used.end..used.end.next_multiple_of(PAGE)).contains(&address))
 }

@@ -1,0 +1,72 @@
+//! The process that the library is in.
+#![allow(unsafe_code)]
+
+use std::{
+    fs,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+use wavesmith::run::Stream;
+
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+    static stderr: *mut libc::FILE;
+}
+
+/// Writes through C's stream, so that the text keeps its place among what the program prints.
+pub fn print(stream: Stream, text: &[u8]) {
+    // SAFETY: C's standard streams exist for as long as the process, and lock themselves.
+    unsafe {
+        let file = if stream == Stream::Stdout {
+            stdout
+        } else {
+            libc::fflush(stdout);
+            stderr
+        };
+        libc::fwrite(text.as_ptr().cast(), 1, text.len(), file);
+    }
+}
+
+pub fn flush() {
+    // SAFETY: as in `print`.
+    unsafe { libc::fflush(stdout) };
+}
+
+pub fn physical_memory() -> u64 {
+    // SAFETY: sysconf only answers.
+    let [pages, size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
+    u64::try_from(pages.saturating_mul(size)).unwrap_or(u64::MAX)
+}
+
+/// How many bytes from `address` on are mapped with this permission, which is `r` or `w`.
+pub fn accessible_bytes(address: usize, permission: char) -> usize {
+    let maps = fs::read("/proc/self/maps").unwrap_or_default();
+    let mut end = address;
+    for line in String::from_utf8_lossy(&maps).lines() {
+        let mut fields = line.split([' ', '-']);
+        let mut number = || usize::from_str_radix(fields.next()?, 16).ok();
+        let (Some(start), Some(next)) = (number(), number()) else { continue };
+        let permissions = line.split(' ').nth(1).unwrap_or_default();
+        if (start..next).contains(&end) && permissions.contains(permission) {
+            end = next;
+        }
+    }
+    end - address
+}
+
+/// HIP is given code by its address alone. This is all that may be part of it.
+///
+/// # Safety
+///
+/// The code must stay where it is for as long as the result is used, and nothing after it may be read.
+pub unsafe fn bytes_from(address: usize) -> &'static [u8] {
+    match accessible_bytes(address, 'r') {
+        0 => &[],
+        // SAFETY: so many bytes are mapped there.
+        size => unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), size) },
+    }
+}
+
+/// A panic has become an error by now, and the program may go on.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
