@@ -12,6 +12,11 @@
 #define EXIT_FAILURE 1
 #define RAND_MAX 0x7fffffff
 
+// Programs for AMD's headers get this from a host's <stdlib.h>.
+#ifdef __WAVESMITH_AMD_HEADERS
+typedef long clock_t;
+#endif
+
 typedef struct {
   int quot, rem;
 } div_t;

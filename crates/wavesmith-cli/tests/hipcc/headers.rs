@@ -26,7 +26,10 @@ fn what_only_the_full_headers_have_chooses_them() {
     let scratch = Scratch::new();
     scratch.write("sub/outer.h", "#include \"inner.h\"").write("sub/inner.h", "#include <mutex>");
     for (source, flags) in [
-        ("int main() {}", ""),
+        ("int main(int, char **words) { return atoi(words[1]); }", ""),
+        ("auto now = std::chrono::steady_clock::now();", ""),
+        ("void f(const hipStream_t);", ""),
+        ("enum { own = hipSuccess };", ""),
         ("void f() { k<<<1, 1>>>(); }", ""),
         ("void f() { return hipDeviceSynchronize(); }", ""),
         ("__global__ void k(hipTextureObject_t t) {}", ""),
@@ -39,7 +42,10 @@ fn what_only_the_full_headers_have_chooses_them() {
         ("#include <outer.h>", "-isystem sub"),
         ("", "-include sub/outer.h"),
         ("#define GO(k) k<<<1, 1>>>()\n#define TWICE(k) GO(k), GO(k)\nvoid f() { TWICE(k); }", ""),
-        ("#ifdef TEST\nint main() {}\n#endif", "-DTEST"),
+        ("#ifdef TEST\nhipError_t e;\n#endif", "-DTEST"),
+        ("#if LEVEL > 1\n#include <iostream>\n#endif", "-DLEVEL=2"),
+        ("#if __cplusplus >= 202002L && __gfx942__\n#include <barrier>\n#endif", "-std=c++20"),
+        ("STATUS e;", "-DSTATUS=hipError_t"),
         ("#if HIP_VERSION >= 60200000\n#include <hip/hip_fp8.h>\n#endif", ""),
         ("", "--hip-headers=full"),
     ] {
@@ -59,20 +65,48 @@ fn device_code_keeps_the_light_headers() {
         ("// int main() { k<<<1, 1>>>(); }\nauto text = R\"(\n#include <iostream>\n)\" \"hipMalloc\";", ""),
         ("int x = hipThreadIdx_x + hipCrealf(z) + hipOfOurOwn, main_part; hipFloatComplex z;", ""),
         ("template <> S operator<<<int>(S, int);", ""),
-        ("#ifdef TEST\nint main() {}\n#endif", "-DTEST -UTEST"),
+        ("int main() {}", ""),
+        ("#ifdef TEST\nhipError_t e;\n#endif", "-DTEST -UTEST"),
+        ("#ifndef _A_H_\n#define DEBUG 0\n#endif\n#if DEBUG\n#include <iostream>\n#endif", ""),
+        ("#if LEVEL > 1\n#include <iostream>\n#endif", "-DLEVEL"),
+        ("#if __cplusplus >= 202002L || defined(__gfx950__)\n#include <barrier>\n#endif", ""),
+        ("#if __has_include(<iostream>)\n#include <iostream>\n#endif", ""),
+        ("enum hipError_t { hipSuccess = 0, hipErrorUnknown }; using hipStream_t = void *;", ""),
+        ("int hipConfigureCall(dim3, dim3); void f() { k<<<1, 1>>>(); }", ""),
+        ("struct S { S() : time(0) {} float time; };", ""),
         ("#ifndef __HIP_DEVICE_COMPILE__\n#include <iostream>\n#endif", ""),
-        ("#if 0\n#include <iostream>\n#elif defined(__AMDGCN__)\n#else\nint main() {}\n#endif", ""),
+        ("#if 0\n#include <iostream>\n#elif defined(__AMDGCN__)\n#else\nhipError_t e;\n#endif", ""),
         ("#if UNKNOWN > 1\n#include <cuda_runtime.h>\n#endif", ""),
         ("#define CHECK(call) if (call != hipSuccess) abort()", ""),
         ("typedef int hipError_t; hipError_t e; int __smid() { return 0; } int id = __smid();", ""),
         ("int atoi(char *); int f(S s) { exit: return s.exit() + atoi(0); }", ""),
         ("#include <iostream>", "-I own"),
         ("#include \"loop.h\"", ""),
-        ("int main() {}", "--hip-headers=light"),
-        ("int main() {}", "-nostdinc++"),
-        ("int main() {}", BARE_MACHINE),
+        ("hipError_t e;", "--hip-headers=light"),
+        ("hipError_t e;", "-nostdinc++"),
+        ("hipError_t e;", BARE_MACHINE),
     ] {
         assert!(!gets_full_headers(&scratch, source, flags), "{source} {flags}");
+    }
+}
+
+/// Only the built-in C++ library can sort on the device.
+#[test]
+fn host_code_that_the_light_headers_can_build_keeps_them() {
+    let kernel = "#include <hip/hip_runtime.h>\n#include <algorithm>\n#include <cstdio>\n#include <vector>\n\
+                  __global__ void k(int *x) { std::sort(x, x + 3); }\n";
+    let launch = "clock_t start; int main() { int *x; if (hipMalloc(&x, 12) == hipSuccess) k<<<1, 1>>>(x); }";
+    let hip_7 = installed("hip").canonicalize().unwrap().with_file_name("");
+    for (host, flags) in [
+        ("int main() { std::vector<int> v(3); printf(\"%d\", v[0]); }", String::new()),
+        (launch, format!("-isystem {}", installed("hip-headers").display())),
+        (launch, format!("-isystem {}", hip_7.display())),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("k.hip", format!("{kernel}{host}"));
+        assert_eq!(scratch.run(&format!("{RUN} --arg i32[]=3,1,2 {flags}")).succeeded(), "1 2 3\n");
+        scratch.write("k.hip", "#include <iostream>");
+        scratch.run(&format!("wavesmith build k.hip --arch gfx90a -E -o k.i {flags}")).succeeded();
     }
 }
 
@@ -139,11 +173,13 @@ fn a_failure_says_what_is_missing() {
     let scratch = Scratch::new();
     scratch
         .write("k.hip", "#include <iostream>")
-        .write("rare.hip", "__global__ void k() { __named_sync(); }");
+        .write("rare.hip", "__global__ void k() { __named_sync(); }")
+        .write("host.hip", "#include <cstdlib>\nint main() { return mblen(0, 0); }");
     for (line, expected) in [
         (format!("wavesmith build k.hip --arch gfx90a {BARE_MACHINE}"), "without the host's C++ headers"),
         (format!("wavesmith hipcc -c k.hip {BARE_MACHINE}"), "need the host's C++ headers"),
         ("wavesmith build rare.hip --arch gfx90a".into(), "--hip-headers=full"),
+        ("wavesmith build host.hip --arch gfx90a".into(), "--hip-headers=full"),
         ("wavesmith build k.hip --arch gfx90a --hip-headers=all".into(), "use light, full"),
     ] {
         let error = scratch.run(&line).stderr;

@@ -1,4 +1,5 @@
-//! The rule: HIP source gets the full headers if it uses something that only they have, and the machine has C++ headers.
+//! The rule: HIP source gets the full headers if it names something that the light ones lack, and the machine has C++
+//! headers. So whatever can be built with the light ones is.
 
 use super::{
     full::{self, FullHeaders},
@@ -43,11 +44,9 @@ fn by_the_rule(invocation: &Invocation, job: &Job, files: &Files<'_>) -> Option<
     if !follows_the_rule(job, invocation) {
         return None;
     }
-    let light = light::folders(Language::Hip, job);
     let full = LazyCell::new(|| FullHeaders::find(invocation, job, files));
-    let is_in =
-        |folders: &[String], name: &str| folders.iter().any(|folder| files.has(&format!("{folder}/{name}")));
-    let needs = Needs::of(job, invocation, files, &|name| !is_in(&light, name) && is_in(&full.folders, name));
+    let is_in_full = |name: &str| full.folders.iter().any(|folder| files.has(&format!("{folder}/{name}")));
+    let needs = Needs::of(job, invocation, files, &|name| !light::has(name, job, files) && is_in_full(name));
     (needs.full_headers || full::named_rocm(job, files).is_some())
         .then(|| (FullHeaders::find(invocation, job, files), needs))
 }
@@ -67,18 +66,17 @@ pub fn explain_failure(job: &Job, invocation: &Invocation, files: &Files<'_>, re
         _ => false,
     };
     // With no C++ headers to look in, whatever the light ones lack is taken to be the host's.
-    let light = light::folders(Language::Hip, job);
-    let is_missing = |name: &str| !light.iter().any(|folder| files.has(&format!("{folder}/{name}")));
+    let needs = Needs::of(job, invocation, files, &|name| !light::has(name, job, files));
     if !FullHeaders::find(invocation, job, files).has_cpp_library {
-        if Needs::of(job, invocation, files, &is_missing).full_headers {
+        if needs.full_headers {
             let note =
                 "without the host's C++ headers, there are only the light HIP headers, for device code";
             report.add(Diagnostic::note(note));
             report.add(Diagnostic::note(HOW_TO_GET_THEM));
         }
-    } else if report.has_error(is_in_rocm) {
+    } else if needs.has_main || report.has_error(is_in_rocm) {
         report.add(Diagnostic::note(
-            "this source got the light HIP headers; --hip-headers=full gives it AMD's",
+            "this source got the light HIP headers; --hip-headers=full gives it AMD's and the host's",
         ));
     }
 }

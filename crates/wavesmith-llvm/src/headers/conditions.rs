@@ -1,15 +1,19 @@
-//! Follows `#if` far enough to skip the branches that are plainly off, such as a test's `main` under `#ifdef TEST`.
+//! Follows `#if` far enough to skip the branches that are off, such as a test's launch under `#ifdef TEST`.
 
-use super::tokens::{Token, Tokens};
-use std::{collections::HashMap, iter::Peekable};
+use super::{
+    expression::{Facts, evaluate},
+    tokens::{Token, Tokens},
+};
+use std::collections::HashMap;
 
 /// True, false or unknown.
 type Truth = Option<bool>;
 
-/// Whether a macro in the compiler's style is defined is unknown, unless it is in one of these two.
-const DEFINED: &str = "__AMDGCN__ __AMDGPU__ __AMD__ __GNUC__ __HIPCC__ __HIP_DEVICE_COMPILE__ __HIP_PLATFORM_AMD__ \
-                       __HIP__ __clang__ __cplusplus __linux__";
-const UNDEFINED: &str = "_MSC_VER _WIN32 __APPLE__ __CUDACC_RTC__ __CUDACC__ __CUDA_ARCH__ __CUDA__ __HIPCC_RTC__ \
+/// Whether a macro in the compiler's style is defined is unknown, unless it is in one of these.
+const ONE: &str =
+    "__AMDGCN__ __AMDGPU__ __AMD__ __HIPCC__ __HIP_DEVICE_COMPILE__ __HIP__ __clang__ __linux__";
+const DEFINED: &str = "__GNUC__ __HIP_PLATFORM_AMD__ __cplusplus __has_include";
+const UNDEFINED: &str = "_MSC_VER _WIN32 _WIN64 __APPLE__ __CUDACC_RTC__ __CUDACC__ __CUDA_ARCH__ __CUDA__ __HIPCC_RTC__ \
                          __HIP_PLATFORM_NVCC__ __HIP_PLATFORM_NVIDIA__ __NVCC__ __OPENCL_C_VERSION__ __OPENCL_VERSION__";
 
 /// One open `#if`.
@@ -20,23 +24,36 @@ struct Level {
     any_is_taken: Truth,
 }
 
-#[derive(Default)]
-pub struct Conditions {
-    /// For each macro that a flag or a directive has named, whether it is defined.
-    macros: HashMap<Vec<u8>, Truth>,
-    levels: Vec<Level>,
+#[derive(Clone)]
+enum Macro {
+    Undefined,
+    /// It has no body here if that is unknown, or takes arguments.
+    Defined(Option<Vec<u8>>),
+    Unknown,
 }
 
-impl Conditions {
+pub struct Conditions<'a> {
+    /// Those that a flag or a directive has named.
+    macros: HashMap<Vec<u8>, Macro>,
+    levels: Vec<Level>,
+    has_header: &'a dyn Fn(&str) -> bool,
+}
+
+impl<'a> Conditions<'a> {
+    /// `has_header` answers for `__has_include(<name>)`.
+    pub fn new(has_header: &'a dyn Fn(&str) -> bool) -> Self {
+        Self { macros: HashMap::new(), levels: Vec::new(), has_header }
+    }
+
     /// Whether the text at this point may be compiled.
     pub fn may_be_on(&self) -> bool {
         self.levels.iter().all(|level| level.is_taken != Some(false))
     }
 
-    pub fn set_macro(&mut self, name: &[u8], is_defined: bool) {
+    fn set_macro(&mut self, name: &[u8], meaning: Macro) {
         if self.may_be_on() {
             let is_certain = self.levels.iter().all(|level| level.is_taken == Some(true));
-            self.macros.insert(name.into(), is_certain.then_some(is_defined));
+            self.macros.insert(name.into(), if is_certain { meaning } else { Macro::Unknown });
         }
     }
 
@@ -46,12 +63,16 @@ impl Conditions {
             _ => b"",
         };
         let condition = match directive {
-            b"define" | b"undef" => return self.set_macro(name, directive == b"define"),
+            b"define" => {
+                let body = rest.strip_prefix(name).filter(|body| !body.starts_with(b"("));
+                return self.set_macro(name, Macro::Defined(body.map(Vec::from)));
+            }
+            b"undef" => return self.set_macro(name, Macro::Undefined),
             b"endif" => {
                 self.levels.pop();
                 return;
             }
-            b"if" | b"elif" => self.evaluate(rest),
+            b"if" | b"elif" => evaluate(rest, self).map(|value| value != 0),
             b"ifdef" | b"elifdef" => self.is_defined(name),
             b"ifndef" | b"elifndef" => not(self.is_defined(name)),
             b"else" => Some(true),
@@ -61,75 +82,53 @@ impl Conditions {
             self.levels.push(Level { is_taken: condition, any_is_taken: condition });
         } else if let Some(level) = self.levels.last_mut() {
             level.is_taken = and(not(level.any_is_taken), condition);
-            level.any_is_taken = or(level.any_is_taken, condition);
+            level.any_is_taken = not(and(not(level.any_is_taken), not(condition)));
         }
     }
 
-    fn is_defined(&self, name: &[u8]) -> Truth {
+    fn meaning(&self, name: &[u8]) -> Macro {
         let is_in = |list: &str| list.split(' ').any(|known| known.as_bytes() == name);
+        let mut parts = name.rsplit(|byte| *byte == b'_').filter(|part| !part.is_empty());
+        let is_guard = matches!(parts.next(), Some(b"H" | b"HPP" | b"CUH"));
+        // The reader defines the macro of the GPU that the job is for.
+        let is_other_gpu = name.starts_with(b"__gfx");
         if let Some(known) = self.macros.get(name) {
-            *known
+            known.clone()
+        } else if is_in(ONE) {
+            Macro::Defined(Some(b"1".into()))
         } else if is_in(DEFINED) {
-            Some(true)
-        } else if (name.starts_with(b"_") || name.starts_with(b"HIP_")) && !is_in(UNDEFINED) {
-            None
+            Macro::Defined(None)
+        } else if is_in(UNDEFINED) || is_guard || is_other_gpu {
+            Macro::Undefined
+        } else if name.starts_with(b"_") || name.starts_with(b"HIP_") {
+            Macro::Unknown
         } else {
-            Some(false)
-        }
-    }
-
-    /// Knows `defined`, `!`, `&&`, `||` and numbers. Anything else makes its operand of `&&` or `||` unknown.
-    fn evaluate(&self, text: &[u8]) -> Truth {
-        self.alternatives(&mut Tokens::new(text).peekable(), 0)
-    }
-
-    fn alternatives(&self, tokens: &mut Peekable<Tokens<'_>>, depth: usize) -> Truth {
-        let (mut earlier, mut all) = (Some(false), Some(true));
-        let mut operand = self.operand(tokens, depth);
-        while let Some(token) = tokens.next().filter(|token| *token != Token::Punctuation(b')')) {
-            match token {
-                Token::Punctuation(sign @ (b'&' | b'|')) if tokens.next_if_eq(&token).is_some() => {
-                    all = and(all, operand);
-                    if sign == b'|' {
-                        (earlier, all) = (or(earlier, all), Some(true));
-                    }
-                    operand = self.operand(tokens, depth);
-                }
-                Token::Punctuation(b'(') if depth < DEEPEST => {
-                    self.alternatives(tokens, depth + 1);
-                    operand = None;
-                }
-                // It binds more loosely than `||`.
-                Token::Punctuation(b'?') => (earlier, all, operand) = (None, None, None),
-                _ => operand = None,
-            }
-        }
-        or(earlier, and(all, operand))
-    }
-
-    fn operand(&self, tokens: &mut Peekable<Tokens<'_>>, depth: usize) -> Truth {
-        match tokens.next().filter(|_| depth < DEEPEST)? {
-            Token::Punctuation(b'!') => not(self.operand(tokens, depth + 1)),
-            Token::Punctuation(b'(') => self.alternatives(tokens, depth + 1),
-            Token::Word(b"defined") => {
-                let is_enclosed = tokens.next_if_eq(&Token::Punctuation(b'(')).is_some();
-                let Token::Word(name) = tokens.next()? else { return None };
-                tokens.next_if(|_| is_enclosed);
-                self.is_defined(name)
-            }
-            Token::Word(b"0" | b"false") => Some(false),
-            Token::Word(b"1" | b"true") => Some(true),
-            Token::Word([b'0'..=b'9', ..]) => None,
-            Token::Word(b"__HIP_DEVICE_COMPILE__" | b"__HIP__" | b"__HIPCC__" | b"__AMDGCN__") => Some(true),
-            // The values of macros are not kept.
-            Token::Word(name) => self.is_defined(name).filter(|is_defined| !is_defined),
-            _ => None,
+            Macro::Undefined
         }
     }
 }
 
-/// Keeps a hostile condition from using up the stack.
-const DEEPEST: usize = 64;
+impl Facts for Conditions<'_> {
+    fn is_defined(&self, name: &[u8]) -> Truth {
+        match self.meaning(name) {
+            Macro::Undefined => Some(false),
+            Macro::Defined(_) => Some(true),
+            Macro::Unknown => None,
+        }
+    }
+
+    fn body(&self, name: &[u8]) -> Option<Vec<u8>> {
+        match self.meaning(name) {
+            Macro::Undefined => Some(b"0".into()),
+            Macro::Defined(body) => body,
+            Macro::Unknown => None,
+        }
+    }
+
+    fn has_header(&self, name: &str) -> bool {
+        (self.has_header)(name)
+    }
+}
 
 fn not(truth: Truth) -> Truth {
     truth.map(|truth| !truth)
@@ -139,39 +138,44 @@ fn and(one: Truth, other: Truth) -> Truth {
     if one == Some(false) || other == Some(false) { Some(false) } else { one.and(other) }
 }
 
-fn or(one: Truth, other: Truth) -> Truth {
-    not(and(not(one), not(other)))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_condition_is_known_only_where_it_is_plain() {
-        let mut conditions = Conditions::default();
-        conditions.set_macro(b"SET", true);
-        for (text, truth) in [
-            ("0", Some(false)),
-            ("defined SET && !defined(UNSET)", Some(true)),
-            ("UNSET || (defined(__CUDACC__) && __x > 1)", Some(false)),
-            ("!__HIP_DEVICE_COMPILE__ // why", Some(false)),
-            ("__has_include(<a>) && 0", Some(false)),
-            ("1 || 0 && 0", Some(true)),
-            ("SET", None),
-            ("UNSET == 0", None),
-            ("!UNSET + 1", None),
-            ("0 & 1", None),
-            ("0 ? 1 : 1", None),
-            ("defined(__gfx90a__) || HIP_VERSION", None),
+    fn a_condition_is_known_only_where_its_macros_are() {
+        let mut conditions = Conditions::new(&|name| name == "a/b.h");
+        for definition in ["SET 1", "LEVEL (SET + 2)", "SUM 1 + 1", "CALL(x) 0", "LOOP LOOP + LOOP + LOOP"] {
+            conditions.follow(b"define", definition.as_bytes());
+        }
+        for (text, value) in [
+            ("0", Some(0)),
+            ("defined SET && !defined(UNSET)", Some(1)),
+            ("UNSET || (defined(__CUDACC__) && __x > 1)", Some(0)),
+            ("!__HIP_DEVICE_COMPILE__ // why", Some(0)),
+            ("__has_include(<a/b.h>) + __has_include(<c>)", Some(1)),
+            ("__has_builtin(f(x)) && 0", Some(0)),
+            ("1 || 0 && 0", Some(1)),
+            ("LEVEL * 0x10 - 010 - 1'000UL / 100 % 7 << 1", Some(74)),
+            ("LEVEL >= 4 || LEVEL <= 2 || LEVEL != 3 || UNSET == 1 || -1 > ~0", Some(0)),
+            ("6 & 3 | 8 ^ 1", Some(11)),
+            ("0 ? 1 : SET ? 2 : 3", Some(2)),
+            ("defined(__gfx90a__) || defined(_MY_H_)", Some(0)),
+            ("SUM * 2", None),
+            ("CALL(1)", None),
+            ("LOOP", None),
+            ("1 / 0", None),
+            ("1 +", None),
+            ("1 2", None),
+            ("HIP_VERSION >= 1", None),
         ] {
-            assert_eq!(conditions.evaluate(text.as_bytes()), truth, "{text}");
+            assert_eq!(evaluate(text.as_bytes(), &conditions), value, "{text}");
         }
     }
 
     #[test]
     fn a_branch_is_off_if_its_condition_fails_or_an_earlier_one_holds() {
-        let mut conditions = Conditions::default();
+        let mut conditions = Conditions::new(&|_| false);
         for (directive, rest, may_be_on) in [
             ("ifdef", "__unknown", true),
             ("define", "PERHAPS", true),

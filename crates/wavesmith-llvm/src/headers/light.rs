@@ -24,15 +24,22 @@ pub fn add(invocation: &mut Invocation, job: &Job, files: &Files<'_>) {
         return prologue::force(&mut invocation.prologue, HIPRTC_RUNTIME);
     }
     // Any macro may configure a header of the user's that takes the place of ours.
-    let is_replaced = ["."]
-        .into_iter()
-        .chain(invocation.include_folders())
-        .any(|folder| files.has(&format!("{folder}/{HIP_RUNTIME}")));
-    if is_replaced {
+    if is_replaced(invocation, files) {
         prologue::force(&mut invocation.prologue, HIP_RUNTIME);
     } else {
         prologue::force_before_macros(&mut invocation.prologue, HIP_RUNTIME);
     }
+}
+
+/// Whether the user's own folders have a `hip_runtime.h`.
+pub fn is_replaced(invocation: &Invocation, files: &Files<'_>) -> bool {
+    let mut folders = ["."].into_iter().chain(invocation.include_folders());
+    folders.any(|folder| files.has(&format!("{folder}/{HIP_RUNTIME}")))
+}
+
+/// Whether HIP source can include `name` from them.
+pub fn has(name: &str, job: &Job, files: &Files<'_>) -> bool {
+    folders(Language::Hip, job).iter().any(|folder| files.has(&format!("{folder}/{name}")))
 }
 
 fn is_for_hiprtc(language: Language, job: &Job) -> bool {
@@ -45,7 +52,7 @@ fn has_forced_header(language: Language, job: &Job) -> bool {
 
 /// The folders that are searched after the user's own, less those that the flags rule out.
 /// The folders that a forced header needs are always kept.
-pub fn folders(language: Language, job: &Job) -> Vec<String> {
+fn folders(language: Language, job: &Job) -> Vec<String> {
     let given = |words: &[&str]| job.flags.iter().any(|flag| words.contains(&flag.word));
     let has_forced_header = has_forced_header(language, job);
     let is_cpp = matches!(language, Language::Hip | Language::Cpp);

@@ -2,9 +2,11 @@
 
 mod choice;
 mod conditions;
+mod expression;
 mod full;
 mod host;
 mod light;
+mod names;
 mod needs;
 mod tokens;
 

@@ -2,14 +2,15 @@
 
 use super::{
     conditions::Conditions,
-    light::HIP_RUNTIME,
+    light::{self, HIP_RUNTIME},
+    names::Names,
     tokens::{Token, Tokens},
 };
 use crate::{
     encoding,
-    files::{Files, MEMORY, only_full_hip_headers_have},
+    files::{Files, MEMORY},
     invocation::Invocation,
-    prologue::Directive,
+    prologue::{self, Directive},
 };
 use std::collections::{HashMap, HashSet};
 use wavesmith_job::{Job, Language};
@@ -19,24 +20,24 @@ const DEEPEST: usize = 200;
 
 #[derive(Default)]
 pub struct Needs {
-    /// There is a `main`, a `<<<`, or a name or a header that only the full ones have.
+    /// There is a `<<<`, a name or a header that the light ones lack, so the source cannot be built with them.
     pub full_headers: bool,
     /// Whether each source includes `hip_runtime.h` for itself.
     pub includes_runtime: bool,
+    pub has_main: bool,
 }
 
 struct Reader<'a> {
     files: &'a Files<'a>,
     /// The user's own.
-    folders: Vec<&'a str>,
+    folders: &'a [&'a str],
     is_only_in_full: &'a dyn Fn(&str) -> bool,
-    conditions: Conditions,
+    conditions: Conditions<'a>,
     /// The numbers of the files that have been read.
     seen: HashSet<u64>,
     /// The bodies of the macros that have not been used yet. What is in one counts only when it is.
     unused_macros: HashMap<Vec<u8>, Vec<u8>>,
-    /// Names that the source gives a meaning of its own, as it may where HIP's is missing.
-    own_names: HashSet<Vec<u8>>,
+    names: Names,
     needs: Needs,
 }
 
@@ -48,39 +49,66 @@ impl Needs {
         files: &Files<'_>,
         is_only_in_full: &dyn Fn(&str) -> bool,
     ) -> Self {
-        let mut all = Self { full_headers: false, includes_runtime: true };
+        let folders: Vec<_> = invocation.include_folders().collect();
+        let has_header = |name: &str| {
+            folders.iter().any(|folder| files.has(&format!("{folder}/{name}")))
+                || light::has(name, job, files)
+        };
+        // AMD's headers on the include path give the light ones all of HIP's names.
+        let has_hips_names = light::is_replaced(invocation, files);
+        let mut all = Self { includes_runtime: true, ..Self::default() };
         for source in job.sources.iter().filter(|source| source.language == Language::Hip) {
             let mut reader = Reader {
                 files,
-                folders: invocation.include_folders().collect(),
+                folders: &folders,
                 is_only_in_full,
-                conditions: Conditions::default(),
+                conditions: Conditions::new(&has_header),
                 seen: HashSet::new(),
                 unused_macros: HashMap::new(),
-                own_names: HashSet::new(),
+                names: Names::default(),
                 needs: Self::default(),
             };
-            for directive in &invocation.prologue {
-                match (directive, directive.macro_name()) {
-                    (Directive::Include(name) | Directive::IncludeMacros(name), _) => {
-                        reader.include(name, Some("."), 0)
-                    }
-                    (_, name) => reader.conditions.set_macro(
-                        name.unwrap_or_default().as_bytes(),
-                        matches!(directive, Directive::Define(_)),
-                    ),
-                }
-            }
+            reader.read_flags(invocation);
             let path = if source.on_disk { source.name.clone() } else { format!("{MEMORY}/{}", source.name) };
             reader.read(&encoding::clean_source(&source.bytes), &path, 0);
-            all.full_headers |= reader.needs.full_headers;
-            all.includes_runtime &= reader.needs.includes_runtime;
+            let Reader { names, needs, .. } = reader;
+            all.full_headers |=
+                needs.full_headers || names.needs_host() || (names.needs_hip() && !has_hips_names);
+            all.includes_runtime &= needs.includes_runtime;
+            all.has_main |= needs.has_main;
         }
         all
     }
 }
 
+/// The value of `__cplusplus`.
+fn version_of_cpp(invocation: &Invocation) -> Option<u32> {
+    Some(match invocation.last_joined("-std=").map_or("17", |name| name.rsplit('+').next().unwrap_or(name)) {
+        "11" | "0x" => 201103,
+        "14" | "1y" => 201402,
+        "17" | "1z" => 201703,
+        "20" | "2a" => 202002,
+        "23" | "2b" => 202302,
+        _ => return None,
+    })
+}
+
 impl Reader<'_> {
+    fn read_flags(&mut self, invocation: &Invocation) {
+        if let Some(version) = version_of_cpp(invocation) {
+            self.conditions.follow(b"define", format!("__cplusplus {version}").as_bytes());
+        }
+        for processor in invocation.values("-target-cpu") {
+            self.conditions.follow(b"define", format!("__{}__ 1", processor.replace('-', "_")).as_bytes());
+        }
+        for directive in &invocation.prologue {
+            match directive {
+                Directive::Include(name) | Directive::IncludeMacros(name) => self.include(name, Some("."), 0),
+                _ => self.read(prologue::as_text(std::slice::from_ref(directive)).as_bytes(), ".", 0),
+            }
+        }
+    }
+
     fn read(&mut self, text: &[u8], path: &str, depth: usize) {
         let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
         let mut previous = Token::Punctuation(b';');
@@ -90,24 +118,16 @@ impl Reader<'_> {
                 _ if self.needs.full_headers && self.needs.includes_runtime => return,
                 Token::Directive(name, rest) => self.directive(name, rest, folder, depth),
                 _ if self.needs.full_headers || !self.conditions.may_be_on() => {}
-                // `operator<<<T>` is a template's specialisation.
-                Token::Launch => self.needs.full_headers = previous != Token::Word(b"operator"),
-                Token::Word(b"main") => self.needs.full_headers = previous == Token::Word(b"int"),
-                Token::Word(name)
-                    if only_full_hip_headers_have(name)
-                        || is_of_hosts_library(previous, name, tokens.peek()) =>
-                {
-                    if is_declaration(previous, tokens.peek()) {
-                        self.own_names.insert(name.into());
-                    }
-                    self.needs.full_headers = !self.own_names.contains(name);
-                }
-                Token::Word(name) if depth < DEEPEST => {
-                    if let Some(body) = self.unused_macros.remove(name) {
+                _ => {
+                    self.needs.has_main |= (previous, token) == (Token::Word(b"int"), Token::Word(b"main"));
+                    self.names.see(previous, token, tokens.peek().copied());
+                    if let Token::Word(name) = token
+                        && depth < DEEPEST
+                        && let Some(body) = self.unused_macros.remove(name)
+                    {
                         self.read(&body, path, depth + 1);
                     }
                 }
-                _ => {}
             }
             previous = token;
         }
@@ -123,8 +143,9 @@ impl Reader<'_> {
             (b"include" | b"import", [b'<', rest @ ..]) => self.include(&before(rest, b'>'), None, depth),
             (b"define", _) => {
                 if let Some(Token::Word(name)) = Tokens::new(rest).next() {
-                    self.own_names.insert(name.into());
-                    self.unused_macros.entry(name.into()).or_default().extend([rest, b"\n"].concat());
+                    self.names.declare(name);
+                    let body = [rest.strip_prefix(name).unwrap_or(rest), b"\n"].concat();
+                    self.unused_macros.entry(name.into()).or_default().extend(body);
                 }
             }
             _ => {}
@@ -136,7 +157,7 @@ impl Reader<'_> {
         let paths: Vec<_> = if name.starts_with('/') {
             vec![name.to_owned()]
         } else {
-            beside.iter().chain(&self.folders).map(|folder| format!("{folder}/{name}")).collect()
+            beside.iter().chain(self.folders).map(|folder| format!("{folder}/{name}")).collect()
         };
         match paths.iter().find_map(|path| Some((self.files.text(path)?, path))) {
             Some(((text, number), path)) if depth < DEEPEST && self.seen.insert(number) => {
@@ -150,28 +171,4 @@ impl Reader<'_> {
 
 fn before(text: &[u8], end: u8) -> String {
     String::from_utf8_lossy(text.split(|byte| *byte == end).next().unwrap_or_default()).into()
-}
-
-/// Whether the name between these is being declared, as in `int name(` or `typedef int name;`.
-fn is_declaration(previous: Token<'_>, next: Option<&Token<'_>>) -> bool {
-    let is_type =
-        matches!(previous, Token::Word(word) if !matches!(word, b"return" | b"else" | b"do" | b"throw"));
-    (is_type || previous == Token::Punctuation(b'*'))
-        && matches!(next, Some(Token::Punctuation(b'(' | b';' | b'{')))
-}
-
-/// The usual things that host code takes from headers such as `<cstdlib>` and `<chrono>`, whose light forms lack them.
-fn is_of_hosts_library(previous: Token<'_>, name: &[u8], next: Option<&Token<'_>>) -> bool {
-    match name {
-        b"high_resolution_clock" | b"random_device" | b"steady_clock" | b"system_clock" | b"this_thread" => {
-            previous == Token::Punctuation(b':')
-        }
-        b"aligned_alloc" | b"atof" | b"atoi" | b"atol" | b"clock_gettime" | b"exit" | b"fflush"
-        | b"fopen" | b"fputs" | b"fread" | b"fscanf" | b"fwrite" | b"getenv" | b"perror"
-        | b"posix_memalign" | b"qsort" | b"realloc" | b"snprintf" | b"sprintf" | b"sscanf" | b"strtod"
-        | b"strtol" | b"strtoul" => {
-            next == Some(&Token::Punctuation(b'(')) && !matches!(previous, Token::Punctuation(b'.' | b'>'))
-        }
-        _ => false,
-    }
 }
