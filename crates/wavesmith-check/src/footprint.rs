@@ -42,6 +42,8 @@ pub struct Footprint {
     is_vector_alu: bool,
     /// It writes its result after those of earlier vector loads.
     follows_loads: bool,
+    /// Samples write their results in turn only with each other.
+    is_sample: bool,
     /// It is safe from a load into the lanes that are not active.
     keeps_to_its_lanes: bool,
     /// It is safe from a load into the other half of a register.
@@ -73,6 +75,7 @@ impl Footprint {
             follows_loads: effects.unit == Unit::VectorMemory
                 && !is_flat
                 && processor.has_ordered_load_results(),
+            is_sample: effects.counters.contains(&Counter::Sample),
             keeps_to_its_lanes: !crosses_lanes && !processor.has_whole_register_loads(),
             keeps_to_its_half: !is_vector_alu || !processor.has_whole_register_loads(),
         }
@@ -113,7 +116,10 @@ impl Footprint {
         let is_safe = |touch: &Touch| {
             let is_other_half = touch.register.half.zip(result.half).is_some_and(|(one, other)| one != other);
             (is_other_half && self.keeps_to_its_half)
-                || (touch.is_write && self.follows_loads && counter == Counter::Load)
+                || (touch.is_write
+                    && self.follows_loads
+                    && self.is_sample == load.is_sample
+                    && counter == Counter::Load)
         };
         let loaded: RegisterSet = [result].into_iter().collect();
         self.touches.iter().copied().find(|touch| loaded.has_part_of(touch.register) && !is_safe(touch))
@@ -139,6 +145,10 @@ fn half_of(instruction: Instruction, used: RegisterUse) -> Option<Half> {
         }
         (Op::Memory(Memory { action: Action::Store(element), .. }), Role::Vdata) if element.size <= 2 => {
             element.half.or(Some(Half::Low))
+        }
+        // The upper half may be padding.
+        (_, Role::Vaddr) if instruction.has_half_coordinates() || instruction.has_half_derivatives() => {
+            Some(Half::Low)
         }
         (Op::Vector(_), Role::Src0) => chosen_by(Role::Src0Sel, Role::Src0Modifiers),
         (Op::Vector(_), Role::Src1) => chosen_by(Role::Src1Sel, Role::Src1Modifiers),

@@ -11,7 +11,7 @@
 //! | `memory` | Checked global memory, LDS and scratch |
 //! | `code`, `state` | The decoded instructions; the registers of a wave |
 //! | `op` | An instruction's checked operands, and the handler that it becomes |
-//! | `pixel_format`, `resource`, `image` | Pixels, and the descriptors of buffers, images and samplers |
+//! | `pixel_format`, `pixel_rows`, `resource`, `image` | Pixels, and the descriptors of buffers, images and samplers |
 //! | `instructions` | What each operation computes |
 //! | `program` | The loop that executes one wave |
 //! | `load` | Lays a code object out in memory |
@@ -44,6 +44,7 @@ mod observe;
 mod op;
 mod options;
 mod pixel_format;
+mod pixel_rows;
 mod profile;
 mod program;
 mod report;

@@ -4,7 +4,7 @@ use crate::{
     Check, Executable, Launch, Report, RunError, RunOptions, Variable,
     code::Code,
     execution::{Execution, holding, zeroed},
-    launch::{self, Given},
+    launch::{self, Given, Pixels},
     memory::{AddressSpace, Block, HOST_ALIGNMENT, Heap, Label, Labels, Owner, Permission, Slot, Window},
     program::Program,
 };
@@ -195,11 +195,17 @@ impl Module {
         // A buffer is used in place, unless its alignment would keep atomics from working.
         let mut copies = Vec::new();
         for (position, argument) in launch.arguments.iter().enumerate() {
-            if let Given::Buffer(bytes) = &argument.0
-                && !bytes.as_ptr().addr().is_multiple_of(HOST_ALIGNMENT)
-            {
-                copies.push((position, holding(bytes)?));
-            }
+            let copy = match (&argument.0, dispatch.image(position)) {
+                (Given::Buffer(bytes), _) if !bytes.as_ptr().addr().is_multiple_of(HOST_ALIGNMENT) => {
+                    holding(bytes)?
+                }
+                (Given::Image(_, pixels), Some(image)) => image.to_device(pixels.bytes())?,
+                (Given::Sampler(sampler), _) => {
+                    holding(bytemuck::bytes_of(&sampler.descriptor(kernel.machine.processor)))?
+                }
+                _ => continue,
+            };
+            copies.push((position, copy));
         }
         let mut global = self.lasting_memory();
         for (position, argument) in launch.arguments.iter_mut().enumerate() {
@@ -228,8 +234,12 @@ impl Module {
             self.lasting_memory().heap_mut().count_all_as_written();
         }
         for (position, mut copy) in copies {
-            if let Given::Buffer(bytes) = &mut launch.arguments[position].0 {
-                bytes.copy_from_slice(copy.bytes_mut());
+            match (&mut launch.arguments[position].0, dispatch.image(position)) {
+                (Given::Buffer(bytes), _) => bytes.copy_from_slice(copy.bytes_mut()),
+                (Given::Image(_, Pixels::Writable(pixels)), Some(image)) if image.is_written => {
+                    image.copy_back(&mut copy, pixels)
+                }
+                _ => {}
             }
         }
         result

@@ -147,7 +147,8 @@ impl PixelFormat {
     }
 
     /// The position and the width of a channel.
-    fn channel(self, channel: usize) -> Option<(u32, u32)> {
+    #[inline(always)]
+    pub fn channel(self, channel: usize) -> Option<(u32, u32)> {
         let width = *self.widths.get(channel)?;
         Some((self.widths[..channel].iter().sum(), width))
     }
@@ -157,10 +158,9 @@ impl PixelFormat {
         if matches!(self.number, Number::Integer { .. }) { 1 } else { float.nearest(1.0) as u32 }
     }
 
-    /// A channel as a component in registers; zero if the format has no such channel.
-    pub fn read(self, pixel: u128, channel: usize, float: Format) -> u32 {
-        let Some((at, width)) = self.channel(channel) else { return 0 };
-        let bits = bit_field((pixel >> at) as u64, 0, width, false) as u32;
+    /// A channel's bits as a component in registers; zero if the format has no such channel.
+    pub fn read(self, bits: u32, channel: usize, float: Format) -> u32 {
+        let Some(&width) = self.widths.get(channel) else { return 0 };
         let integer = |signed| if signed { sign_extend(bits, width).into() } else { i64::from(bits) };
         let value = match self.number {
             Number::Integer { signed } => return integer(signed) as u32,
@@ -177,9 +177,9 @@ impl PixelFormat {
         float.nearest(value) as u32
     }
 
-    /// A component as a channel, at its place in the pixel. What is out of the channel's range saturates.
-    pub fn write(self, component: u32, channel: usize, float: Format) -> u128 {
-        let Some((at, width)) = self.channel(channel) else { return 0 };
+    /// A component as a channel's bits. What is out of the channel's range saturates.
+    pub fn write(self, component: u32, channel: usize, float: Format) -> u32 {
+        let Some(&width) = self.widths.get(channel) else { return 0 };
         let value = float.value(component.into());
         let saturated = |integer: i64, signed| {
             let (least, most) = range(width, signed);
@@ -204,7 +204,7 @@ impl PixelFormat {
             Number::Float if value <= 0.0 => 0,
             Number::Float => toward_zero(value, Format::Half) >> (15 - width),
         };
-        u128::from(bit_field(bits.into(), 0, width, false)) << at
+        bit_field(bits.into(), 0, width, false) as u32
     }
 }
 

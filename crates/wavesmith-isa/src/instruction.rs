@@ -1,6 +1,6 @@
 //! An opcode with values for its operands.
 
-use crate::{Access, Op, Opcode, Register, RegisterFile, Role};
+use crate::{Access, Family, ImageAccess, LevelSource, Memory, Op, Opcode, Register, RegisterFile, Role};
 use serde::{Deserialize, Serialize};
 use wavesmith_target::WaveSize;
 
@@ -49,6 +49,21 @@ impl<'a> Instruction<'a> {
     /// Whether its first source comes from another lane.
     pub fn has_dpp(self) -> bool {
         self.has(Role::DppControl) || self.has(Role::Dpp8)
+    }
+
+    /// Whether it is an image instruction whose coordinates have 16 bits.
+    pub fn has_half_coordinates(self) -> bool {
+        self.field(if self.has(Role::Dimension) { Role::A16 } else { Role::R128 }) != 0
+    }
+
+    /// Whether it is a sample whose derivatives have 16 bits. Before gfx10 they are like its coordinates.
+    pub fn has_half_derivatives(self) -> bool {
+        let Op::Memory(Memory { family: Family::Image(ImageAccess::Sample(sampling)), .. }) = self.op()
+        else {
+            return false;
+        };
+        let LevelSource::Derivatives { are_halves } = sampling.level else { return false };
+        are_halves || (!self.has(Role::Dimension) && self.has_half_coordinates())
     }
 
     /// The operand with this role.

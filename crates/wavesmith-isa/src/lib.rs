@@ -28,8 +28,8 @@ pub use instruction::{Instruction, Operand, RegisterUse};
 pub use mnemonic::Keywords;
 pub use op::{
     Action, Addressing, Alu, Atomic, AtomicFunction, Barrier, Cache, Components, Condition, Control,
-    Conversion, Element, Extreme, Family, Function, Hint, LaneOp, Logic, Matrix, MatrixKind, Memory, Op,
-    Orderings, Relative, SourceOrder, State, Wait,
+    Conversion, Element, Extreme, Family, Function, Hint, ImageAccess, LaneOp, LevelSource, Logic, Matrix,
+    MatrixKind, Memory, Op, Orderings, Relative, Sampling, SourceOrder, State, Wait,
 };
 pub use opcode::{Effects, Opcode, Slot, Unit};
 pub use program_counter::program_counter_use;

@@ -16,6 +16,13 @@ pub struct Opcode {
     pub effects: Effects,
 }
 
+impl Opcode {
+    /// Whether an operand receives a result.
+    pub fn has_result(&self) -> bool {
+        self.slots.iter().any(|slot| slot.access == Access::Write)
+    }
+}
+
 /// The place of one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Slot {

@@ -64,6 +64,7 @@ pub enum Role {
     Src1Scale,
 
     // Memory
+    /// An image instruction may have several.
     Vaddr,
     Saddr,
     Vdata,
@@ -81,7 +82,21 @@ pub enum Role {
     /// A note of the compiler's that is not encoded.
     Swizzled,
 
-    /// An operand of an instruction for graphics, images or ray tracing.
+    // Images
+    Sampler,
+    Dmask,
+    Dimension,
+    Unnormalized,
+    /// On gfx9, this bit is `A16`.
+    R128,
+    A16,
+    D16,
+    Tfe,
+    Lwe,
+    /// `DA`, which `Dimension` replaces from gfx10 on.
+    IsArray,
+
+    /// An operand of an instruction for graphics or ray tracing.
     Other,
 }
 

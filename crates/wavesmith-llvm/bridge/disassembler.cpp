@@ -1,5 +1,6 @@
 // LLVM's disassembler, with operands as values, and the tables that say what they are.
 #include "bridge.h"
+#include "image_atomics.h"
 #include "operand_name.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -202,6 +203,7 @@ extern "C" void wavesmith_disassemble(Slice processor, Slice features, Slice cod
     operands.clear();
     text.clear();
     if (raw.valid) {
+      dropUnaskedResult(instruction, *tables().instructions);
       raw.opcode = instruction.getOpcode();
       raw.head = slice(decoder.printer->getMnemonic(instruction).first);
       ArrayRef<MCOperandInfo> described = tables().instructions->get(raw.opcode).operands();

@@ -29,6 +29,11 @@ impl Processor {
         self.has_disassembler() && !self.is_gfx125()
     }
 
+    /// Whether it has images, and the emulator runs them.
+    pub fn has_emulated_images(self) -> bool {
+        self.has_images() && self.generation() >= Generation::Gfx9
+    }
+
     /// The value of the device library's `__oclc_ISA_version`, such as 9010 for gfx90a.
     pub fn library_isa_number(self) -> u32 {
         let version = self.version();
@@ -54,6 +59,11 @@ impl Processor {
     /// Whether it has image instructions.
     pub fn has_images(self) -> bool {
         !self.is_cdna3_or_later() && !self.is_gfx125()
+    }
+
+    /// Whether a sample can work out a mip level from derivatives. On gfx90a it reads the first level.
+    pub fn has_sample_derivatives(self) -> bool {
+        self.has_images() && !self.has_unified_vgprs()
     }
 
     /// Whether the descriptor of a linear image can give the pitch of its rows. `has_slices` for an array or a volume.

@@ -43,15 +43,20 @@
 //! ```
 
 mod arguments;
+mod images;
 mod numbers;
 mod types;
 
 use crate::Compiler;
 pub use arguments::{Number, Signature, TypeMismatch, TypedArgument};
+pub use images::ImageOptions;
 pub use numbers::{NumberClass, NumberType};
 pub use types::ParameterType;
 pub use wavesmith_check::{Finding, FindingKind, Site, SourceLine, WorkItem};
 use wavesmith_emu::Executable;
+pub use wavesmith_emu::image::{
+    Addressing, ChannelOrder, ChannelType, Filter, Geometry, ImageError, ImageFormat, ImageShape, Sampler,
+};
 pub use wavesmith_emu::{
     Access, Argument, Bottleneck, Check, Costs, Fault, FaultKind, InstructionProfile, Launch, Limit,
     LineProfile, Module, Permission, Profile, Report, RunError, RunOptions, Stream, Variable, Warning,

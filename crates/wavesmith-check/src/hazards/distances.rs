@@ -144,7 +144,9 @@ fn writes_in_part(producer: &Issued) -> bool {
 
 /// The data of a store that goes on reading them after it has been issued.
 fn wide_store_data(producer: &Issued) -> Option<Register> {
-    let is_store = producer.unit == Unit::VectorMemory && producer.action()?.writes();
+    // With a descriptor of eight words, an image store takes long enough to issue.
+    let is_image = matches!(producer.op, Op::Memory(Memory { family: Family::Image(_), .. }));
+    let is_store = producer.unit == Unit::VectorMemory && !is_image && producer.action()?.writes();
     let data =
         producer.uses.iter().find(|used| used.role == Some(Role::Vdata) && used.access == Access::Read);
     let data = data.map(|used| used.register).or(producer.register(Role::Previous))?;

@@ -66,7 +66,9 @@ impl ScalarWrites {
         }
         let has_resource = matches!(
             now.op,
-            Op::Memory(Memory { family: Family::Buffer { .. }, .. }) | Op::Image | Op::RayTracing
+            Op::Memory(Memory { family: Family::Buffer { .. } | Family::Image(_), .. })
+                | Op::Image
+                | Op::RayTracing
         );
         if has_resource || now.unit == Unit::ScalarMemory {
             self.unsettled.clear();

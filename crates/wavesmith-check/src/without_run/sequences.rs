@@ -56,7 +56,11 @@ impl Sequences<'_, '_> {
                 Op::Hint(Hint::Nops | Hint::DelayAlu) => continue,
                 // LLVM cures a hazard in the middle of a clause so.
                 Op::Wait(Wait::Alu) if code.processor().has_first_rdna_hazards() => continue,
-                Op::Image | Op::RayTracing | Op::Graphics | Op::GridBarrier => return,
+                Op::Memory(Memory { family: Family::Image(_), .. })
+                | Op::Image
+                | Op::RayTracing
+                | Op::Graphics
+                | Op::GridBarrier => return,
                 _ => {}
             }
             let mnemonic = &instruction.opcode.mnemonic;

@@ -23,8 +23,9 @@ use spec::{Spec, Value};
 use std::path::PathBuf;
 use wavesmith::{
     Compiler, Diagnostic,
-    run::{Launch, Module, Report, RunError, Signature, Warning},
+    run::{ImageShape, Kernel, Launch, Module, Report, RunError, Signature, Warning},
 };
+use wavesmith_object::demangle;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -34,7 +35,10 @@ An argument is written as:
   u32=7:f32=0.5      a structure, field by field, padding included
   f32[]=1,2,3        a buffer
   u32[64]            a buffer of zeros; u32[64]=7 fills it
-  x.npy              a buffer from a NumPy file
+  x.npy              a buffer or an image from a NumPy file
+  f32[48,64,4]       zeros with a shape: for an image, its rows, columns and channels
+  x.npy:unorm_int8   an image with a stated channel type or order, or both: bgra,unorm_int8
+  sampler=linear     a sampler; also normalized, and none, clamp, repeat or mirrored_repeat
   local=256          bytes of LDS for a local pointer or, after the last argument, for extern __shared__
   null               a null pointer
 
@@ -71,11 +75,11 @@ pub struct Arguments {
     #[arg(long = "arg", value_name = "SPEC")]
     arguments: Vec<Spec>,
 
-    /// After the run, write the buffer of this argument, counted from 0, as one line
+    /// After the run, write the buffer or image of this argument, counted from 0, as one line
     #[arg(long, value_name = "INDEX")]
     print: Vec<usize>,
 
-    /// After the run, save the buffer of this argument
+    /// After the run, save the buffer or image of this argument
     #[arg(long, value_name = "INDEX=FILE.npy", value_parser = parse_save)]
     save: Vec<(usize, PathBuf)>,
 
@@ -142,12 +146,12 @@ impl Arguments {
         delivered.map_err(|error| Failure::input(format!("cannot write the kernel's output: {error}")))?;
 
         for &index in &self.print {
-            if let Value::Buffer(array) = &values[index] {
+            if let Value::Array(array, _) = &values[index] {
                 print_with(|out| array.element.write_line(&array.bytes, out))?;
             }
         }
         for (index, path) in &self.save {
-            if let Value::Buffer(array) = &values[*index] {
+            if let Value::Array(array, _) = &values[*index] {
                 files::write_parts(path, &[&array.file_header(), &array.bytes])?;
             }
         }
@@ -228,7 +232,11 @@ impl Arguments {
             launch = launch.dynamic_lds(*size);
             count -= 1;
         }
-        let typed = values[..count].iter_mut().map(Value::as_argument);
+        let mut images = vec![None; count];
+        if count == kernel.explicit_arguments().count() {
+            images = self.image_shapes(kernel, values)?;
+        }
+        let typed = values.iter_mut().zip(images).map(|(value, image)| value.as_argument(image));
         let (arguments, mismatches) = Signature::of(kernel).check_leniently(typed);
         for mismatch in mismatches {
             let warning =
@@ -236,6 +244,28 @@ impl Arguments {
             self.build.message_format.print(&[warning]);
         }
         Ok(launch.args(arguments))
+    }
+
+    /// The shape of each argument that is an image.
+    fn image_shapes(&self, kernel: &Kernel, values: &[Value]) -> Result<Vec<Option<ImageShape>>, RunError> {
+        let mut shapes = Vec::new();
+        for (index, (parameter, value)) in kernel.explicit_arguments().zip(values).enumerate() {
+            let about = |text| {
+                format!(
+                    "argument {index} ({}) of kernel '{}': {text}",
+                    parameter.declaration(),
+                    demangle(&kernel.name)
+                )
+            };
+            let (shape, warning) =
+                value.image_shape(parameter).map_err(|problem| RunError::Launch(about(problem)))?.unzip();
+            if let Some(warning) = warning.flatten() {
+                let note = "a type follows the array, as in x.npy:unorm_int8";
+                self.build.message_format.print(&[Diagnostic::warning(about(warning)).with_note(note)]);
+            }
+            shapes.push(shape);
+        }
+        Ok(shapes)
     }
 
     fn show_report(&self, report: &Report) {

@@ -16,14 +16,19 @@ pub struct Array {
     pub element: Element,
     /// NumPy's name for the type, without the byte order: `f4`, `c8`, `b1`.
     type_code: String,
-    shape: Vec<usize>,
+    pub shape: Vec<usize>,
     pub bytes: Vec<u8>,
 }
 
 impl Array {
-    pub fn flat(element: Element, bytes: Vec<u8>) -> Self {
+    pub fn new(element: Element, shape: Vec<usize>, bytes: Vec<u8>) -> Self {
         let type_code = format!("{}{}", element.letter(), element.size);
-        Self { element, type_code, shape: vec![bytes.len() / element.size], bytes }
+        Self { element, type_code, shape, bytes }
+    }
+
+    /// Whether each item is one [`Self::element`], and not a complex number or a boolean.
+    pub fn has_real_numbers(&self) -> bool {
+        self.type_code.starts_with(self.element.letter())
     }
 
     pub fn parse(mut file: Vec<u8>) -> Result<Self, String> {
@@ -112,7 +117,7 @@ fn element_of(letter: &str, item_size: usize) -> Option<Element> {
     }
 }
 
-fn size_in_bytes(shape: &[usize], item_size: usize) -> Option<usize> {
+pub fn size_in_bytes(shape: &[usize], item_size: usize) -> Option<usize> {
     let mut bytes = item_size;
     for size in shape {
         bytes = bytes.checked_mul(*size)?;

@@ -25,13 +25,10 @@ impl Outputs<'_> {
         }
         self.protect(&build.inputs)?;
         self.protect(&build.response_files)?;
-        let arrays = InputFiles::new(arguments.iter().filter_map(|spec| match spec {
-            Spec::File(file) => Some(file),
-            _ => None,
-        }));
+        let arrays = InputFiles::new(arguments.iter().filter_map(Spec::file));
         for (position, (index, path)) in self.saved.iter().enumerate() {
             // A buffer may be saved to the file that it came from.
-            if !matches!(&arguments[*index], Spec::File(own) if is_same_output(own, path)) {
+            if !arguments[*index].file().is_some_and(|own| is_same_output(own, path)) {
                 arrays.protect_from(path, "--save")?;
             }
             let mut earlier = self.saved[..position].iter();

@@ -1,19 +1,30 @@
 //! What follows `--arg`.
 
-use super::{element::Element, npy::Array};
+use super::{
+    element::Element,
+    npy::{Array, size_in_bytes},
+};
 use crate::failure::Failure;
-use std::{path::PathBuf, str::FromStr};
-use wavesmith::run::{Argument, TypedArgument};
+use std::{
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+use wavesmith::run::{Argument, ImageOptions, ImageShape, Parameter, ParameterKind, Sampler, TypedArgument};
+
+/// As in NumPy.
+const MOST_AXES: usize = 64;
 
 #[derive(Clone, Debug)]
 pub enum Spec {
-    /// So many elements, which repeat the pattern.
+    /// An array whose elements repeat the pattern.
     Buffer {
         element: Element,
-        count: usize,
+        shape: Vec<usize>,
         pattern: Vec<u8>,
     },
     File(PathBuf),
+    /// One of those two, with the format of its pixels.
+    Image(Box<Spec>, ImageOptions),
     Ready(Value),
 }
 
@@ -24,7 +35,9 @@ pub enum Value {
         bytes: Vec<u8>,
         fields: Vec<Element>,
     },
-    Buffer(Array),
+    /// A buffer or, for a parameter that takes one or if there are options, an image.
+    Array(Array, Option<ImageOptions>),
+    Sampler(Sampler),
     Local(u32),
     Null,
 }
@@ -36,12 +49,23 @@ impl FromStr for Spec {
         if text.ends_with(".npy") {
             return Ok(Self::File(text.into()));
         }
+        if let Some((array, options)) = text.rsplit_once(':')
+            && (array.ends_with(".npy") || array.contains('['))
+        {
+            return match array.parse()? {
+                array @ (Self::Buffer { .. } | Self::File(_)) => {
+                    Ok(Self::Image(Box::new(array), options.parse()?))
+                }
+                _ => Err("write an image's format like x.npy:bgra,unorm_int8".into()),
+            };
+        }
         let (head, values) = text.split_once('=').map_or((text, None), |(head, values)| (head, Some(values)));
         if let Some((element, count)) = head.strip_suffix(']').and_then(|head| head.split_once('[')) {
             return buffer(element.parse()?, count, values);
         }
         Ok(Self::Ready(match (head, values) {
             ("null", None) => Value::Null,
+            ("sampler", words) => Value::Sampler(words.unwrap_or_default().parse()?),
             ("local", Some(size)) => {
                 Value::Local(size.parse().map_err(|_| format!("'{size}' is not a number of bytes"))?)
             }
@@ -50,7 +74,10 @@ impl FromStr for Spec {
                 Value::Bytes { bytes: bytes.concat(), fields }
             }
             (_, None) => {
-                return Err("write it like f32=2.5, f32[]=1,2,3, u32[64], x.npy, local=256 or null".into());
+                return Err(
+                    "write it like f32=2.5, f32[]=1,2,3, u32[64], x.npy, local=256, sampler=linear or null"
+                        .into(),
+                );
             }
         }))
     }
@@ -64,43 +91,63 @@ fn field(text: &str) -> Result<(Element, Vec<u8>), String> {
     Ok((element, element.parse_all(values)?))
 }
 
-fn buffer(element: Element, count: &str, values: Option<&str>) -> Result<Spec, String> {
+fn buffer(element: Element, lengths: &str, values: Option<&str>) -> Result<Spec, String> {
     let pattern = values.map(|values| element.parse_all(values)).transpose()?.unwrap_or_default();
     let given = pattern.len() / element.size;
-    let count = match count {
+    let shape = match lengths {
         "" if given == 0 => {
             return Err("give the buffer a length, as in u32[64], or values, as in u32[]=1,2,3".into());
         }
-        "" => given,
-        count => count.parse().map_err(|_| format!("'{count}' is not a number of elements"))?,
+        "" => vec![given],
+        _ => {
+            let length =
+                |text: &str| text.trim().parse().map_err(|_| format!("'{text}' is not a number of elements"));
+            lengths.split(',').map(length).collect::<Result<_, _>>()?
+        }
     };
+    let count =
+        size_in_bytes(&shape, 1).filter(|_| shape.len() <= MOST_AXES).ok_or("no array has that shape")?;
     if given > 1 && given != count {
         return Err(format!(
             "there are {given} values for {count} elements; give one for each, or one for all"
         ));
     }
-    Ok(Spec::Buffer { element, count, pattern })
+    Ok(Spec::Buffer { element, shape, pattern })
 }
 
 impl Spec {
     pub fn is_buffer(&self) -> bool {
-        matches!(self, Self::Buffer { .. } | Self::File(_))
+        matches!(self, Self::Buffer { .. } | Self::File(_) | Self::Image(..))
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Image(array, _) => array.file(),
+            _ => None,
+        }
     }
 
     pub fn to_value(&self) -> Result<Value, Failure> {
         Ok(match self {
             Self::Ready(value) => value.clone(),
+            Self::Image(array, options) => match array.to_value()? {
+                Value::Array(array, _) => Value::Array(array, Some(*options)),
+                other => other,
+            },
             Self::File(path) => {
                 let array = wavesmith_job::input::read_path(path)
                     .map_err(|error| error.to_string())
                     .and_then(Array::parse);
-                Value::Buffer(
+                Value::Array(
                     array.map_err(|error| {
                         Failure::input(format!("cannot read {}: {error}", path.display()))
                     })?,
+                    None,
                 )
             }
-            Self::Buffer { element, count, pattern } => {
+            Self::Buffer { element, shape, pattern } => {
+                let count: usize = shape.iter().product();
                 let zeroed = count
                     .checked_mul(element.size)
                     .and_then(|size| bytemuck::allocation::try_zeroed_vec(size).ok());
@@ -112,21 +159,45 @@ impl Spec {
                         chunk.copy_from_slice(pattern);
                     }
                 }
-                Value::Buffer(Array::flat(*element, bytes))
+                Value::Array(Array::new(*element, shape.clone(), bytes), None)
             }
         })
     }
 }
 
 impl Value {
-    pub fn as_argument(&mut self) -> TypedArgument<'_> {
+    /// If it is an image for `parameter`, its shape, and a warning if that is a guess.
+    pub fn image_shape(&self, parameter: &Parameter) -> Result<Option<(ImageShape, Option<String>)>, String> {
+        let Self::Array(array, options) = self else { return Ok(None) };
+        match (parameter.kind == ParameterKind::Image, options) {
+            (false, None) => Ok(None),
+            (false, Some(_)) => Err("it is no image, so it takes no format".into()),
+            (true, _) if !array.has_real_numbers() => {
+                Err("an image holds no booleans or complex numbers".into())
+            }
+            (true, _) => {
+                let type_name = parameter.type_name.as_deref().unwrap_or_default();
+                options
+                    .unwrap_or_default()
+                    .shape_of(type_name, array.element.number_type(), &array.shape)
+                    .map(Some)
+            }
+        }
+    }
+
+    pub fn as_argument(&mut self, image: Option<ImageShape>) -> TypedArgument<'_> {
         match self {
             Self::Bytes { bytes, fields } => {
                 TypedArgument::bytes(&bytes[..], fields.iter().map(|field| field.number_type()))
             }
-            Self::Buffer(array) => {
-                TypedArgument::pointing_to(Argument::buffer(&mut array.bytes), array.element.number_type())
-            }
+            Self::Array(array, _) => match image {
+                Some(shape) => Argument::image(shape, &mut array.bytes).into(),
+                None => TypedArgument::pointing_to(
+                    Argument::buffer(&mut array.bytes),
+                    array.element.number_type(),
+                ),
+            },
+            Self::Sampler(sampler) => Argument::sampler(*sampler).into(),
             Self::Local(size) => Argument::local(*size).into(),
             Self::Null => Argument::pointer(0).into(),
         }

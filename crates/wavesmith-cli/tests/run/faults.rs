@@ -96,15 +96,15 @@ fn a_call_through_a_null_pointer_is_a_fault() {
 #[test]
 fn an_instruction_that_is_not_implemented_stops_the_run_with_its_name_once_it_is_reached() {
     let body = "s_load_dword s2, s[0:1], 0\ns_waitcnt lgkmcnt(0)\ns_cmp_eq_u32 s2, 0\ns_cbranch_scc1 end\n\
-                image_load v[0:3], v[4:5], s[0:7] dmask:0xf dim:SQ_RSRC_IMG_2D\nend:";
+                image_load_pck v[0:3], v[4:5], s[0:7] dmask:0xf dim:SQ_RSRC_IMG_2D\nend:";
     let code = assembly("gfx1031", &[], body);
     run_on(&code, 1, &mut [0]).completed();
     let ran = run_on(&code, 1, &mut [1]);
     assert_eq!(
         (&ran.fault().kind, ran.fault().instruction.as_deref()),
-        (&FaultKind::Unimplemented, Some("image_load"))
+        (&FaultKind::Unimplemented, Some("image_load_pck"))
     );
-    assert_has(ran.fault(), &["reached image_load"]);
+    assert_has(ran.fault(), &["reached image_load_pck"]);
 }
 
 #[test]

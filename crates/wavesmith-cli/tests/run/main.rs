@@ -9,6 +9,7 @@ mod damage;
 mod faults;
 mod foreign;
 mod halves;
+mod images;
 mod instructions;
 mod lanes;
 mod launch;

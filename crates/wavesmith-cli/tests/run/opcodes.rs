@@ -9,7 +9,8 @@ use wavesmith_testkit::compiler;
 
 /// Why some instructions are not emulated, and how their mnemonics begin.
 const LEFT_OUT: &[(&str, &[&str])] = &[
-    ("images and ray tracing", &["image_", "ds_bvh_"]),
+    ("images, which need real descriptors and have tests of their own", &["image_"]),
+    ("ray tracing", &["ds_bvh_"]),
     ("the graphics pipeline", &["exp", "v_interp_", "v_screen_partition_", "s_endpgm_ordered_ps_done"]),
     (
         "the graphics pipeline's parameters",

@@ -1,13 +1,18 @@
 //! The `arg_in` and `arg_out` lines of a test.
 
-use super::number::{Scalar, Tolerance, integer, real};
+use super::{
+    image,
+    number::{Scalar, Tolerance, integer, real},
+};
 use crate::random::Random;
+use wavesmith::run::ImageShape;
 
 /// A kernel's argument, or what it must hold afterwards.
 #[derive(Clone, Debug)]
 pub struct Data {
     pub index: usize,
     pub is_buffer: bool,
+    pub image: Option<ImageShape>,
     /// In bytes.
     pub size: usize,
     /// `None` stands for `NULL`.
@@ -18,10 +23,15 @@ pub struct Data {
 }
 
 impl Data {
-    /// Reads `INDEX TYPE VALUES` or `INDEX buffer TYPE[LENGTH] VALUES [tolerance T [ulp]]`.
+    /// Reads `INDEX TYPE VALUES`, `INDEX image TYPE VALUES PROPERTIES` or `INDEX buffer TYPE[LENGTH] VALUES [tolerance T [ulp]]`.
     pub fn parse(text: &str) -> Result<Self, String> {
         let words: Vec<_> = text.split_whitespace().collect();
-        let (index, is_buffer, kind, length, rest) = match &words[..] {
+        let properties = words.iter().position(|word| word.starts_with("image_")).unwrap_or(words.len());
+        let image =
+            (words.get(1) == Some(&"image")).then(|| image::shape(&words[properties..])).transpose()?;
+        let pixels = image.map_or(0, |shape| shape.size.iter().product::<u32>() as usize);
+        let (index, is_buffer, kind, length, rest) = match &words[..properties] {
+            [index, "image", kind, rest @ ..] => (index, true, *kind, pixels, rest),
             [index, "buffer", kind, rest @ ..] => {
                 let parts = kind.strip_suffix(']').and_then(|kind| kind.split_once('['));
                 let (kind, length) = parts.ok_or("a buffer needs a length")?;
@@ -39,8 +49,16 @@ impl Data {
         let scalar = Scalar::named(name).ok_or_else(|| format!("'{kind}' is not a type"))?;
         let lanes: usize = kind[name.len()..].parse().unwrap_or(1);
         let size = length * lanes.next_power_of_two() * scalar.size();
-        let data =
-            Self { index: integer(index)? as usize, is_buffer, size, bytes: None, scalar, lanes, tolerance };
+        let data = Self {
+            index: integer(index)? as usize,
+            is_buffer,
+            image,
+            size,
+            bytes: None,
+            scalar,
+            lanes,
+            tolerance,
+        };
         let bytes = match values {
             ["NULL" | "null"] => None,
             ["RANDOM" | "random"] => {

@@ -3,7 +3,7 @@
 use super::{argument::Data, errata::Correction, program::Case};
 use wavesmith::{
     Compiler,
-    run::{Argument, Check, Finding, Launch, Module, RunError, RunOptions},
+    run::{Argument, Check, Finding, ImageShape, Launch, Module, RunError, RunOptions, Sampler},
 };
 use wavesmith_object::{ArgumentKind, Kernel};
 
@@ -40,6 +40,8 @@ pub fn run(
 enum Value {
     Bytes(Vec<u8>),
     Buffer(Vec<u8>),
+    Image(ImageShape, Vec<u8>),
+    Sampler(Sampler),
     Local(u32),
     Null,
 }
@@ -65,6 +67,8 @@ fn launch_and_check(
                 bytes.resize(bytes.len() + padding, UNWRITTEN);
                 Argument::buffer(bytes)
             }
+            Value::Image(shape, pixels) => Argument::image(*shape, pixels),
+            Value::Sampler(sampler) => Argument::sampler(*sampler),
             Value::Local(size) => Argument::local(*size),
             Value::Null => Argument::pointer(0),
         }));
@@ -79,6 +83,7 @@ fn launch_and_check(
     case.outputs.iter().filter(|output| output.bytes.is_some()).try_for_each(|output| {
         match values.get(output.index) {
             Some(Value::Buffer(bytes)) => output.check(&bytes[..bytes.len() - padding]),
+            Some(Value::Image(_, pixels)) => output.check(pixels),
             _ => Err(format!("argument {} is not a buffer", output.index)),
         }
     })
@@ -86,8 +91,17 @@ fn launch_and_check(
 
 fn values(kernel: &Kernel, case: &Case) -> Result<Vec<Value>, String> {
     let value = |(index, kind): (usize, &ArgumentKind)| {
+        if let Some((_, sampler)) = case.samplers.iter().find(|(at, _)| *at == index) {
+            return Ok(Value::Sampler(*sampler));
+        }
         let is_this = |data: &&Data| data.index == index;
         Ok(match (case.inputs.iter().rfind(is_this), case.outputs.iter().find(is_this)) {
+            (Some(Data { image: Some(shape), bytes, size, .. }), _) => {
+                Value::Image(*shape, bytes.clone().unwrap_or_else(|| vec![UNWRITTEN; *size]))
+            }
+            (None, Some(Data { image: Some(shape), size, .. })) => {
+                Value::Image(*shape, vec![UNWRITTEN; *size])
+            }
             (Some(Data { bytes: Some(bytes), is_buffer: true, .. }), _) => Value::Buffer(bytes.clone()),
             (Some(Data { bytes: Some(bytes), .. }), _) => Value::Bytes(bytes.clone()),
             (Some(input), _) if *kind == ArgumentKind::DynamicSharedPointer => {

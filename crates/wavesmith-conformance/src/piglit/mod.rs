@@ -3,6 +3,7 @@
 mod argument;
 mod errata;
 mod faults;
+mod image;
 mod known;
 mod launch;
 mod number;
@@ -96,7 +97,7 @@ impl Runner<'_> {
         }
         if self.build_only || program.cases.is_empty() {
             return report;
-        } else if program.needs_images {
+        } else if program.needs_images && !self.target.processor().has_emulated_images() {
             report.images = program.cases.len();
             return report;
         }

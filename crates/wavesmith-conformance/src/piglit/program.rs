@@ -1,7 +1,8 @@
 //! One file of piglit's: a program, how to build it, and its cases.
 
-use super::{argument::Data, number::integer};
+use super::{argument::Data, image, number::integer};
 use std::{fs, path::Path};
+use wavesmith::run::Sampler;
 
 /// The OpenCL C of AMD's runtime. piglit builds with the device's version, unless a file sets a lower limit.
 const CLC_VERSION: u64 = 20;
@@ -37,6 +38,8 @@ pub struct Case {
     pub expects_failure: bool,
     pub inputs: Vec<Data>,
     pub outputs: Vec<Data>,
+    /// Each with the number of its argument.
+    pub samplers: Vec<(usize, Sampler)>,
 }
 
 impl Default for Case {
@@ -51,6 +54,7 @@ impl Default for Case {
             expects_failure: false,
             inputs: Vec::new(),
             outputs: Vec::new(),
+            samplers: Vec::new(),
         }
     }
 }
@@ -88,6 +92,10 @@ impl Case {
             "local_size" => self.local_size = triple(value)?,
             "global_offset" => self.global_offset = triple(value)?.unwrap_or_default(),
             "expect_test_fail" => self.expects_failure = boolean(value)?,
+            "arg_in" if value.split_whitespace().nth(1) == Some("sampler") => {
+                let words: Vec<_> = value.split_whitespace().collect();
+                self.samplers.push((integer(words[0])? as usize, image::sampler(&words)?));
+            }
             "arg_in" => self.inputs.push(Data::parse(value)?),
             "arg_out" => self.outputs.push(Data::parse(value)?),
             _ => return Err(format!("'{key}' is not a known key")),
@@ -156,7 +164,6 @@ impl Program {
                 "expect_build_fail" => self.expects_build_failure = boolean(value)?,
                 "need_image_support" => self.needs_images = boolean(value)?,
                 "program_source_file" => source_file = Some(value.trim_matches('"').into()),
-                "arg_in" | "arg_out" if self.needs_images => {}
                 _ => self.cases.last_mut().unwrap_or(&mut defaults).set(key, value)?,
             }
         }

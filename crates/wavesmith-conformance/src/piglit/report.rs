@@ -58,7 +58,7 @@ pub struct Report {
     pub passed: usize,
     /// Those of them that had a mistake corrected first.
     pub corrected: usize,
-    /// The cases that were left out because they use images.
+    /// The cases that were left out because they use images, which the GPU does not have.
     pub images: usize,
     /// Each program and case that is missing from `built` and `passed`.
     pub misses: Vec<Miss>,

@@ -62,6 +62,11 @@ pub fn explain(
 
 /// Names the byte at an address that exists.
 pub fn name(context: &FaultContext, symbolizer: Option<&Symbolizer>, space: Space, address: u64) -> String {
+    let dispatch = context.run.dispatch;
+    let mut images = dispatch.images.iter().filter(|_| space == Space::Global);
+    if let Some((index, pixel)) = images.find_map(|image| Some((image.index, image.pixel_at(address)?))) {
+        return format!("pixel {pixel} of {}", describe_argument(&dispatch.kernel.metadata, index));
+    }
     let variable = || {
         let base = context.executable.base;
         let offset =

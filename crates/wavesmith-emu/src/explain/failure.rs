@@ -116,6 +116,7 @@ fn explain(
             let processor = context.executable.target.processor();
             (FaultKind::Code, format!("reached {mnemonic} with a {thing} that {processor} does not have"))
         }
+        Cause::Descriptor(problem) => (FaultKind::Code, format!("reached {mnemonic} with {problem}")),
         Cause::Deadlock => (
             FaultKind::Barrier,
             "waits at a barrier that can never complete: every wave is waiting, and not all have signalled it".into(),

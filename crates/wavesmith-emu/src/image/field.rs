@@ -25,6 +25,12 @@ impl Field {
         ((1u64 << self.width) - 1) as u32
     }
 
+    #[inline(always)]
+    pub fn read(self, words: &[u32]) -> u32 {
+        let word = |index: usize| u64::from(words.get(self.at as usize / 32 + index).copied().unwrap_or(0));
+        ((word(1) << 32 | word(0)) >> (self.at % 32)) as u32 & self.largest()
+    }
+
     /// The field must be zero so far.
     pub fn write(self, words: &mut [u32], value: u32) {
         let bits = u64::from(value & self.largest()) << (self.at % 32);

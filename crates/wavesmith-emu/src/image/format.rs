@@ -65,10 +65,12 @@ impl ImageFormat {
 
     /// The bytes of the pixel with this red, green, blue and alpha: the bits of floats, or integers if [`Self::is_integer`].
     pub fn encode(self, components: [u32; 4]) -> Vec<u8> {
-        let mut pixel = 0;
+        let (format, mut pixel) = (self.pixel_format(), 0u128);
         for channel in 0..4 {
-            if let Some(component) = component_for(self.selectors(), channel) {
-                pixel |= self.pixel_format().write(components[component], channel, Format::Single);
+            if let Some((component, (at, _))) =
+                component_for(self.selectors(), channel).zip(format.channel(channel))
+            {
+                pixel |= u128::from(format.write(components[component], channel, Format::Single)) << at;
             }
         }
         pixel.to_le_bytes()[..self.pixel_size() as usize].to_vec()

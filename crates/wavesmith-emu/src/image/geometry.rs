@@ -39,6 +39,23 @@ impl Geometry {
         Self::D2ArrayDepth,
     ];
 
+    /// Those that the hardware has, in the order of their codes. Multisampled images come next.
+    const DIMENSIONS: [Self; 6] = [Self::D1, Self::D2, Self::D3, Self::Cube, Self::D1Array, Self::D2Array];
+
+    pub(crate) fn from_dimension(code: u32) -> Option<Self> {
+        Self::DIMENSIONS.get(code as usize).copied()
+    }
+
+    /// The hardware's code. A buffer has none.
+    pub(super) fn dimension(self) -> Option<u32> {
+        let plain = match self {
+            Self::D2Depth => Self::D2,
+            Self::D2ArrayDepth => Self::D2Array,
+            other => other,
+        };
+        Self::DIMENSIONS.iter().position(|&known| known == plain).map(|code| code as u32)
+    }
+
     /// The geometry with this number in `hsa_ext_image.h`.
     pub fn from_hsa(code: u32) -> Option<Self> {
         Self::STANDARD.get(code as usize).copied()
@@ -60,6 +77,11 @@ impl Geometry {
             Self::D2 | Self::D2Depth => [SIDE, SIDE, 1],
             Self::D3 | Self::D2Array | Self::D2ArrayDepth | Self::Cube => [SIDE, SIDE, SLICES],
         }
+    }
+
+    /// Those of width, height and slices that it has, counted from 0.
+    pub fn axes(self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..3).filter(move |&axis| self.largest_size()[axis] > 1)
     }
 
     pub(crate) fn has_slices(self) -> bool {

@@ -9,7 +9,7 @@ use super::{
     surface::{ALIGNMENT, Level, Surface},
 };
 use crate::resource::Resource;
-use wavesmith_target::{Generation, Processor};
+use wavesmith_target::Processor;
 
 /// The geometry, format, size and pitches of an image that a processor can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +23,7 @@ pub struct ImageLayout {
 impl ImageLayout {
     /// Whether the processor has images, and the emulator runs them.
     pub fn check_processor(processor: Processor) -> Result<(), ImageError> {
-        let has_images = processor.has_images() && processor.generation() >= Generation::Gfx9;
-        has_images.then_some(()).ok_or(ImageError::Processor(processor))
+        processor.has_emulated_images().then_some(()).ok_or(ImageError::Processor(processor))
     }
 
     /// An image with one level and the least pitches.

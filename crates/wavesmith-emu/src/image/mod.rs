@@ -22,12 +22,16 @@ mod format;
 mod geometry;
 mod layout;
 mod sampler;
+mod shape;
 mod surface;
 
 pub use channels::{ChannelOrder, ChannelType};
+pub(crate) use descriptor::Descriptor;
 pub use error::ImageError;
 pub use format::ImageFormat;
 pub use geometry::Geometry;
 pub use layout::ImageLayout;
+pub(crate) use sampler::SamplerState;
 pub use sampler::{Addressing, Filter, Sampler};
+pub use shape::ImageShape;
 pub use surface::Level;

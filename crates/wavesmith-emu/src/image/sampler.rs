@@ -1,6 +1,8 @@
 //! Samplers, and the four words through which instructions know them: the S#.
 
 use super::field::Field;
+use crate::{bits::sign_extend, op::Cause};
+use std::str::FromStr;
 use wavesmith_target::{Generation, Processor};
 
 /// What a coordinate outside the image reads.
@@ -67,14 +69,58 @@ impl Default for Sampler {
     }
 }
 
+/// From OpenCL's words, in any order and with commas between: `normalized,repeat,linear`. The rest is as by default.
+impl FromStr for Sampler {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (mut normalized, mut addressing, mut filter) = (None, None, None);
+        for word in text.split(',').map(str::trim).filter(|word| !word.is_empty()) {
+            let is_repeated = match word.to_ascii_lowercase().as_str() {
+                "normalized" => normalized.replace(true).is_some(),
+                "unnormalized" => normalized.replace(false).is_some(),
+                "clamp_to_edge" => addressing.replace(Addressing::ClampToEdge).is_some(),
+                "clamp" | "none" => addressing.replace(Addressing::ClampToBorder).is_some(),
+                "repeat" => addressing.replace(Addressing::Repeat).is_some(),
+                "mirrored_repeat" => addressing.replace(Addressing::MirroredRepeat).is_some(),
+                "nearest" => filter.replace(Filter::Nearest).is_some(),
+                "linear" => filter.replace(Filter::Linear).is_some(),
+                _ => {
+                    return Err(format!(
+                        "'{word}' is no word for a sampler; those are normalized or unnormalized; \
+                         none, clamp, clamp_to_edge, repeat or mirrored_repeat; and nearest or linear"
+                    ));
+                }
+            };
+            if is_repeated {
+                return Err(format!("'{word}' is the second of its kind"));
+            }
+        }
+        Ok(Self {
+            normalized: normalized.unwrap_or_default(),
+            addressing: [addressing.unwrap_or_default(); 3],
+            filter: filter.unwrap_or_default(),
+            ..Self::default()
+        })
+    }
+}
+
 const ADDRESSING: Field = Field::new(0, 0, 3);
 const UNNORMALIZED: Field = Field::new(0, 15, 1);
+const FORCED_SRGB: Field = Field::new(0, 20, 1);
+const TRUNCATES: Field = Field::new(0, 27, 1);
 const SEPARATE_FACES: Field = Field::new(0, 28, 1);
+/// Zero for the mean, and otherwise the least or the greatest.
+const REDUCTION: Field = Field::new(0, 29, 2);
 const LEVEL_BIAS: Field = Field::new(2, 0, 14);
 /// For magnifying, and then for minifying.
 const FILTERS: Field = Field::new(2, 20, 2);
+/// Between slices. Zero for that of the other axes, or one more than a filter's code.
+const DEPTH_FILTER: Field = Field::new(2, 24, 2);
 /// Zero for none, or one more than a filter's code.
 const LEVEL_FILTER: Field = Field::new(2, 26, 2);
+/// Zero for transparent black.
+const BORDER: Field = Field::new(3, 30, 2);
 /// Levels count in steps of one over this.
 const LEVEL_STEPS: f32 = 256.0;
 
@@ -102,5 +148,50 @@ impl Sampler {
         set(FILTERS.nth(1), self.filter as u32);
         set(LEVEL_FILTER, self.level_filter.map_or(0, |filter| 1 + filter as u32));
         words
+    }
+}
+
+/// What an S# says.
+pub struct SamplerState {
+    /// With the filter for magnifying.
+    pub sampler: Sampler,
+    pub minifying_filter: Filter,
+    /// Whether the nearest pixel is found without rounding.
+    pub truncates: bool,
+    /// Whether a filter keeps to one face of a cube.
+    pub has_separate_faces: bool,
+}
+
+impl SamplerState {
+    pub fn read(words: &[u32; 4], processor: Processor) -> Result<Self, Cause> {
+        use Addressing::*;
+        let get = |field: Field| field.read(words);
+        let addressing = |axis| {
+            let mut known = [ClampToEdge, ClampToBorder, Repeat, MirroredRepeat].into_iter();
+            let mode = known.find(|&mode| mode as u32 == get(ADDRESSING.nth(axis)));
+            mode.ok_or(Cause::LeftOut("its sampler mirrors once, or clamps to half of the border"))
+        };
+        let filter = |code: u32| {
+            let known = [Filter::Nearest, Filter::Linear].get(code as usize).copied();
+            known.ok_or(Cause::LeftOut("its sampler is anisotropic"))
+        };
+        let has_own_depth_filter = ![0, get(FILTERS) + 1].contains(&get(DEPTH_FILTER));
+        if has_own_depth_filter || [FORCED_SRGB, REDUCTION, BORDER].into_iter().any(|field| get(field) != 0) {
+            return Err(Cause::LeftOut("its sampler has a filter or a border that OpenCL and HIP do not"));
+        }
+        let sampler = Sampler {
+            normalized: get(UNNORMALIZED) == 0,
+            addressing: [addressing(0)?, addressing(1)?, addressing(2)?],
+            filter: filter(get(FILTERS))?,
+            level_filter: get(LEVEL_FILTER).checked_sub(1).map(filter).transpose()?,
+            level_bias: sign_extend(get(LEVEL_BIAS), LEVEL_BIAS.largest().count_ones()) as f32 / LEVEL_STEPS,
+            level_range: [0, 1].map(|end| get(level_range(processor).nth(end)) as f32 / LEVEL_STEPS),
+        };
+        Ok(Self {
+            sampler,
+            minifying_filter: filter(get(FILTERS.nth(1)))?,
+            truncates: get(TRUNCATES) != 0,
+            has_separate_faces: get(SEPARATE_FACES) != 0,
+        })
     }
 }

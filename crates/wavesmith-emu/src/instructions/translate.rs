@@ -53,6 +53,7 @@ fn by_operation(instruction: &Instruction) -> Translation {
         Op::Memory(access) => match access.family {
             Family::Flat | Family::Global | Family::Scratch => memory::flat(instruction, access),
             Family::Buffer { .. } => memory::buffer(instruction, access),
+            Family::Image(image) => memory::image(instruction, image, access.action),
             Family::Lds => memory::lds(instruction, access),
             Family::Scalar | Family::ScalarBuffer | Family::ScalarScratch => {
                 memory::scalar(instruction, access)
@@ -68,7 +69,9 @@ fn by_operation(instruction: &Instruction) -> Translation {
         // Every instruction completes before the next starts.
         Op::Wait(_) | Op::Hint(_) => no_effect(),
         Op::GridBarrier => grid_barrier::translate(),
-        Op::Image => Err(Cause::LeftOut("it works on images")),
+        Op::Image => {
+            Err(Cause::LeftOut("it reads or writes images in a way that only graphics has a use for"))
+        }
         Op::RayTracing => Err(Cause::LeftOut("it is for ray tracing")),
         Op::Graphics => Err(Cause::LeftOut("it is for the graphics pipeline or the global data share")),
         Op::Privileged => Err(Cause::LeftOut("it is for trap handlers and debuggers")),

@@ -22,6 +22,8 @@ enum Kind {
     /// No parameter takes this.
     OversizedBuffer,
     Local,
+    Image,
+    Sampler,
 }
 
 impl Kind {
@@ -35,6 +37,8 @@ impl Kind {
             Given::ReadOnly(bytes) => buffer(bytes),
             Given::Pointer(_) => Self::Buffer,
             Given::Local(_) => Self::Local,
+            Given::Image(..) => Self::Image,
+            Given::Sampler(_) => Self::Sampler,
         }
     }
 }
@@ -46,6 +50,8 @@ impl fmt::Display for Kind {
             Self::Buffer => f.write_str("a buffer"),
             Self::OversizedBuffer => write!(f, "a buffer of over {} GiB", LARGEST_REGION >> 30),
             Self::Local => f.write_str("a size of local memory"),
+            Self::Image => f.write_str("an image"),
+            Self::Sampler => f.write_str("a sampler"),
         }
     }
 }
@@ -76,6 +82,8 @@ pub fn check(kernel: &Kernel, launch: &Launch) -> Result<(), String> {
             ArgumentKind::ByValue => Kind::Value { bytes: parameter.size.into() },
             ArgumentKind::GlobalBuffer => Kind::Buffer,
             ArgumentKind::DynamicSharedPointer => Kind::Local,
+            ArgumentKind::Image => Kind::Image,
+            ArgumentKind::Sampler => Kind::Sampler,
             other => {
                 return Err(format!(
                     "has {} of the kind '{}', which is not emulated",

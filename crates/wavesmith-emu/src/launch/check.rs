@@ -1,6 +1,6 @@
 //! Checks a launch against its kernel, which is the only way to a [`Dispatch`].
 
-use super::{Dispatch, Launch, arguments, kernargs, shape::Shape};
+use super::{Dispatch, Launch, arguments, images, kernargs, shape::Shape};
 use crate::{
     RunError, RunOptions,
     load::{Executable, LoadedKernel},
@@ -24,6 +24,12 @@ pub fn check<'m>(
     let shape = Shape::new(&kernel.metadata, launch).map_err(refuse)?;
     let (locals, lds_size) = arguments::place_locals(kernel, launch);
     let processor = executable.target.processor();
+    let images = images::check(&kernel.metadata, launch, processor).map_err(|(index, problem)| {
+        refuse(format!(
+            "cannot take this image as {}: {problem}",
+            arguments::describe_argument(&kernel.metadata, index)
+        ))
+    })?;
     if lds_size > processor.lds_limit().into() {
         let limit = processor.lds_limit();
         return Err(refuse(format!(
@@ -55,6 +61,7 @@ pub fn check<'m>(
         },
         kernargs: Vec::new(),
         locals,
+        images,
         id: 0,
         is_cooperative: launch.is_cooperative,
         is_from_queue: launch.is_from_queue,

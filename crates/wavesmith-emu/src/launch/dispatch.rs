@@ -1,6 +1,6 @@
 //! A launch that has been checked against its kernel: what a runtime would put in the queue.
 
-use super::shape::Shape;
+use super::{images::ImageArgument, shape::Shape};
 use crate::{
     RunError, Warning,
     code::Code,
@@ -20,6 +20,7 @@ pub struct Dispatch<'m> {
     pub kernargs: Vec<u8>,
     /// For each `local` argument: its number, and where it lies in LDS.
     pub locals: Vec<(usize, std::ops::Range<u32>)>,
+    pub images: Vec<ImageArgument>,
     pub id: u64,
     pub is_cooperative: bool,
     /// Whether a runtime other than the emulator has supplied the hidden arguments.
@@ -27,6 +28,11 @@ pub struct Dispatch<'m> {
 }
 
 impl Dispatch<'_> {
+    /// The image that was given as this argument.
+    pub fn image(&self, index: usize) -> Option<&ImageArgument> {
+        self.images.iter().find(|image| image.index == index)
+    }
+
     pub fn find_entry(&mut self, code: &Code) -> Result<(), RunError> {
         self.entry = code.index_in_file(self.kernel.entry).ok_or_else(|| {
             let name = demangle(&self.kernel.metadata.name);

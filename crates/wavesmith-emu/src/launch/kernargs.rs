@@ -46,7 +46,11 @@ pub fn lay_out(dispatch: &Dispatch, version: CodeObjectVersion, launch: &Launch)
         kernel.explicit_arguments().zip(&launch.arguments).enumerate()
     {
         let address = match given {
-            Given::Value(_) | Given::Buffer(_) | Given::ReadOnly(_) => Slot::Argument(index).base(),
+            Given::Value(_)
+            | Given::Buffer(_)
+            | Given::ReadOnly(_)
+            | Given::Image(..)
+            | Given::Sampler(_) => Slot::Argument(index).base(),
             Given::Pointer(address) => *address,
             Given::Local(_) => {
                 dispatch.locals.iter().find(|(at, _)| *at == index).map_or(0, |(_, lds)| lds.start.into())

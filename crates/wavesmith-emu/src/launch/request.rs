@@ -1,5 +1,6 @@
 //! What a caller asks to have run.
 
+use crate::image::{ImageShape, Sampler};
 use bytemuck::{NoUninit, Pod};
 
 /// A kernel, the shape of its grid, and its arguments.
@@ -85,6 +86,23 @@ pub(crate) enum Given<'a> {
     ReadOnly(&'a [u8]),
     Pointer(u64),
     Local(u32),
+    Image(ImageShape, Pixels<'a>),
+    Sampler(Sampler),
+}
+
+#[derive(Debug)]
+pub(crate) enum Pixels<'a> {
+    Writable(&'a mut [u8]),
+    ReadOnly(&'a [u8]),
+}
+
+impl Pixels<'_> {
+    pub(crate) fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Writable(bytes) => bytes,
+            Self::ReadOnly(bytes) => bytes,
+        }
+    }
 }
 
 impl<'a> Argument<'a> {
@@ -106,6 +124,21 @@ impl<'a> Argument<'a> {
     /// A buffer that it is a fault to write.
     pub fn read_only<T: NoUninit>(elements: &'a [T]) -> Self {
         Self(Given::ReadOnly(bytemuck::cast_slice(elements)))
+    }
+
+    /// An OpenCL image. `pixels` has its rows without gaps, and receives what the kernel writes, even after a fault.
+    pub fn image<T: Pod>(shape: ImageShape, pixels: &'a mut [T]) -> Self {
+        Self(Given::Image(shape, Pixels::Writable(bytemuck::cast_slice_mut(pixels))))
+    }
+
+    /// The same, for a `read_only` parameter.
+    pub fn read_only_image<T: NoUninit>(shape: ImageShape, pixels: &'a [T]) -> Self {
+        Self(Given::Image(shape, Pixels::ReadOnly(bytemuck::cast_slice(pixels))))
+    }
+
+    /// An OpenCL `sampler_t`.
+    pub fn sampler(sampler: Sampler) -> Self {
+        Self(Given::Sampler(sampler))
     }
 
     /// An address from [`Module::allocate`](crate::Module::allocate) or of a variable, or 0 for null.

@@ -46,6 +46,8 @@ pub enum Cause {
     Undecodable,
     /// An operand names something that the GPU does not have, such as "barrier".
     NoSuch(&'static str),
+    /// An image instruction was given this, which makes no sense.
+    Descriptor(&'static str),
     Unimplemented,
     /// Not implemented on purpose, for this reason.
     LeftOut(&'static str),

@@ -58,6 +58,8 @@ impl RowAccess {
 pub struct AccessLog {
     is_on: bool,
     accesses: Vec<RowAccess>,
+    /// The bits of each data register that the latest formatted store made its pixels of.
+    pub converted_bits: [u32; 4],
 }
 
 impl AccessLog {

@@ -143,7 +143,7 @@ fn atomic_type(word: &str) -> Option<Type> {
     }
 }
 
-fn atomic(words: &[&str]) -> Option<Atomic> {
+pub fn atomic(words: &[&str]) -> Option<Atomic> {
     let (last, before) = words.split_last()?;
     let (stem, of) = match atomic_type(last) {
         Some(of) => (before.join("_"), of),

@@ -2,6 +2,7 @@
 
 mod alu;
 mod control;
+mod image;
 mod lanes;
 mod matrix;
 mod memory;

@@ -1,6 +1,6 @@
 //! Finds the family of a mnemonic.
 
-use super::{Keywords, alu, control, lanes, matrix, memory};
+use super::{Keywords, alu, control, image, lanes, matrix, memory};
 use crate::Op;
 use wavesmith_target::Processor;
 
@@ -37,8 +37,8 @@ impl Op {
         if starts_with_any(PRIVILEGED) {
             return Self::Privileged;
         }
-        if mnemonic.starts_with("image_") {
-            return Self::Image;
+        if let Some(rest) = mnemonic.strip_prefix("image_") {
+            return image::read(rest).map_or(Self::Image, Self::Memory);
         }
         control::read(mnemonic)
             .or_else(|| lanes::read(mnemonic).map(Self::Lanes))

@@ -1,5 +1,6 @@
 //! Loads, stores, atomics and the control of caches.
 
+use super::image::ImageAccess;
 use crate::{Half, Type};
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,8 @@ pub enum Family {
         /// A further register receives a status.
         status: bool,
     },
+    /// An image, which eight scalar registers describe.
+    Image(ImageAccess),
     /// LDS.
     Lds,
     /// Global memory, once for the wave.
@@ -72,6 +75,10 @@ pub enum Action {
     LoadFormatted(Components),
     /// A store that converts to a pixel format.
     StoreFormatted(Components),
+    /// A load of the components of a pixel that an operand chooses.
+    LoadImage,
+    /// A store of them.
+    StoreImage,
     /// Adds the number of active lanes to a counter at `m0`, and gives them all the old count.
     Append,
     /// The same, but subtracts.
@@ -94,7 +101,11 @@ impl Action {
         self.is_atomic()
             || matches!(
                 self,
-                Self::Store(_) | Self::StoreFromLds(_) | Self::StoreBlock | Self::StoreFormatted(_)
+                Self::Store(_)
+                    | Self::StoreFromLds(_)
+                    | Self::StoreBlock
+                    | Self::StoreFormatted(_)
+                    | Self::StoreImage
             )
     }
 }

@@ -36,7 +36,7 @@ pub enum Op {
     Hint(Hint),
     /// A barrier for one wave of each work-group of a cooperative launch.
     GridBarrier,
-    /// An access through an image descriptor.
+    /// An access to an image that only graphics has a use for, such as one that compares depths. Others are [`Self::Memory`].
     Image,
     /// Part of ray tracing.
     RayTracing,

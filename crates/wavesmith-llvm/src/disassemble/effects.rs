@@ -79,7 +79,7 @@ fn counters(processor: Processor, op: Op, unit: Unit, has_result: bool, name: &s
         (Unit::VectorMemory, Op::Cache(_)) if processor.has_split_counters() => vec![Counter::Load],
         (Unit::VectorMemory, Op::Cache(_)) => Vec::new(),
         (Unit::VectorMemory, Op::RayTracing) => vec![Counter::Bvh],
-        (Unit::VectorMemory, Op::Image) if is_sample(name) => vec![Counter::Sample],
+        (Unit::VectorMemory, _) if is_sample(name) => vec![Counter::Sample],
         (Unit::VectorMemory, _) => vec![by_result],
         (Unit::Lds, _) => vec![Counter::Lds],
         (Unit::ScalarMemory, _)

@@ -151,6 +151,11 @@ impl Argument {
         words.join(" ")
     }
 
+    /// Whether it is an image that the kernel may write.
+    pub fn is_written_image(&self) -> bool {
+        self.kind == ArgumentKind::Image && self.access.as_deref() != Some("read_only")
+    }
+
     /// `end` is where the previous argument ended: version 2 gives alignments in place of offsets.
     pub(super) fn read(map: View<'_>, end: &mut u32) -> Result<Self> {
         const SIZE: Key = Key(".size", "Size");

@@ -2,7 +2,7 @@
 
 use crate::{
     op::{Environment, Step, Translation, vector_op},
-    simd::{ROW, halves_of},
+    simd::{ROW, Row, halves_of, mask_where},
     state::Wave,
 };
 
@@ -17,6 +17,15 @@ impl Lanes {
     #[inline(always)]
     pub fn within(self, mask: u32) -> Self {
         Self { mask: self.mask & mask, ..self }
+    }
+
+    /// Removes the first lane and all that have its value, and gives the value and those lanes.
+    #[inline(always)]
+    pub fn take_alike(&mut self, values: &Row) -> Option<(u32, Self)> {
+        let value = values[self.first()];
+        let alike = self.within(mask_where(|lane| values[lane] == value));
+        self.mask &= !alike.mask;
+        (alike.mask != 0).then_some((value, alike))
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use crate::{
 };
 use std::ops::Range;
 use wavesmith_check::{Invalidation, MemoryModel, Queue, Scope, WaitLimit};
-use wavesmith_isa::{Access, Cache, Control, Family, Instruction, Memory, Op, Unit};
+use wavesmith_isa::{Cache, Control, Family, Instruction, Memory, Op, Unit};
 use wavesmith_object::{CodeObject, Hidden};
 
 #[derive(Default)]
@@ -107,6 +107,8 @@ pub struct Kernel<'a> {
     /// The addresses of the code of `malloc` and `free`.
     allocator: Vec<Range<u64>>,
     variables: VariableMap<'a>,
+    /// Arguments that a kernel writes, though it only reads the descriptors that they point to.
+    written_images: Vec<usize>,
 }
 
 impl<'a> Kernel<'a> {
@@ -114,7 +116,16 @@ impl<'a> Kernel<'a> {
         let model = MemoryModel::new(subject.kernel.machine.processor, &subject.kernel.descriptor);
         let has_heap = subject.kernel.metadata.hidden(Hidden::HeapV1).is_some();
         let allocator = has_heap.then(|| allocator_code(&subject.executable.file)).flatten();
-        Self { subject, model, allocator: allocator.unwrap_or_default(), variables: subject.variables() }
+        let parameters = subject.kernel.metadata.explicit_arguments().enumerate();
+        let written_images =
+            parameters.filter(|(_, it)| it.is_written_image()).map(|(position, _)| position).collect();
+        Self {
+            subject,
+            model,
+            allocator: allocator.unwrap_or_default(),
+            variables: subject.variables(),
+            written_images,
+        }
     }
 
     pub fn plan(&self, index: usize, instruction: Instruction) -> Plan {
@@ -143,7 +154,11 @@ impl<'a> Kernel<'a> {
         match self.subject.slot_around(address) {
             // No other pointer reaches an argument's buffer.
             Some(Slot::Argument(position)) => {
-                self.variables.kernel.is_none_or(|kernel| !kernel.only_read.contains(&(position as u32)))
+                self.written_images.contains(&position)
+                    || self
+                        .variables
+                        .kernel
+                        .is_none_or(|kernel| !kernel.only_read.contains(&(position as u32)))
             }
             None | Some(Slot::CodeObject | Slot::GridSync) => true,
             // The runtime's buffers follow protocols of their own, or are never written.
@@ -191,11 +206,11 @@ impl<'a> Kernel<'a> {
         instruction: Instruction,
         Memory { action, .. }: Memory,
     ) -> AccessPlan {
-        let Self { subject, model, allocator, variables } = self;
+        let Self { subject, model, allocator, variables, .. } = self;
         let address = subject.code.address_in_file(index);
         let is_marked = !action.is_atomic() && variables.is_atomic_at(address);
         let around = Surroundings { code: subject.code, wave_size: subject.kernel.descriptor.wave_size() };
-        let has_result = instruction.opcode.slots.iter().any(|slot| slot.access == Access::Write);
+        let has_result = instruction.opcode.has_result();
         let scope = match action {
             _ if action.is_atomic() => model.atomic_scope(instruction),
             _ if action.writes() => model.store_scope(instruction),

@@ -128,7 +128,10 @@ impl Operand {
     pub fn is_address(&self, access: Memory) -> bool {
         match self.role {
             Some(role) => {
-                matches!(role, Role::Vaddr | Role::Saddr | Role::Sbase | Role::Resource | Role::Soffset)
+                matches!(
+                    role,
+                    Role::Vaddr | Role::Saddr | Role::Sbase | Role::Resource | Role::Sampler | Role::Soffset
+                )
             }
             None => self.register.file == RegisterFile::M0 && access.action.loads_to_lds(),
         }

@@ -120,14 +120,29 @@ impl Transfers<'_> {
 
     /// A formatted store converts its data into the staging registers. For the others they start empty.
     fn prepare_staging(&mut self) {
-        let data = self.operands.read(Role::Vdata).filter(|_| self.access.action.writes());
-        let unset = data.map_or(0, |data| self.shadow.lanes_of(data)) & self.wave.exec();
+        let unset = self.unset_in_data();
         for cell in cells(Vgpr::STAGING, 4 * STAGING_REGISTERS as u32) {
             self.shadow.define_cell(cell, u32::MAX, self.wave.exec());
-            if let Some(data) = data.filter(|_| unset != 0) {
-                self.shadow.spoil(cell, unset, self.shadow.origin(data, unset, self.step));
+            if let Some((lanes, origin)) = unset {
+                self.shadow.spoil(cell, lanes, origin);
             }
         }
+    }
+
+    /// A component for which a pixel has no channel does not count.
+    fn unset_in_data(&self) -> Spoilt {
+        let data = self.operands.read(Role::Vdata).filter(|_| self.access.action.writes())?;
+        let unset_in = |operand: &Operand| {
+            let lanes = self.shadow.lanes_of(operand) & self.wave.exec();
+            (lanes != 0).then(|| (lanes, self.shadow.origin(operand, lanes, self.step)))
+        };
+        let in_all = unset_in(data)?;
+        if !matches!(self.access.action, Action::StoreFormatted(_) | Action::StoreImage) {
+            return Some(in_all);
+        }
+        let used = data.cells.iter().zip(self.wave.log.converted_bits);
+        used.filter_map(|(&cell, bits)| unset_in(&Operand { cells: vec![cell], bits, ..*data }))
+            .reduce(|(lanes, origin), (more, _)| (lanes | more, origin))
     }
 
     fn load(&mut self, access: &RowAccess, to: Vgpr, shift: u8) -> Spoilt {
