@@ -3,6 +3,7 @@
 use crate::{
     compiler::Compiler,
     failure::Failure,
+    images::{ImageShape, Sampler},
     printed::{Described, Printed, failure},
     types::Element,
     waiting::interruptibly,
@@ -31,6 +32,14 @@ struct Given {
 #[derive(FromPyObject)]
 enum Data {
     Value(PyBackedBytes),
+    /// The memory is a copy of the array, which nothing else refers to.
+    Image {
+        shape: Py<ImageShape>,
+        address: usize,
+        size: usize,
+        writable: bool,
+    },
+    Sampler(Py<Sampler>),
     /// Host memory that the caller keeps alive, and gives no other argument a part of.
     Buffer {
         address: usize,
@@ -73,6 +82,17 @@ impl Given {
             Data::Value(ref bytes) => return TypedArgument::bytes(&**bytes, element),
             Data::Pointer { pointer } => Argument::pointer(pointer),
             Data::Local { size } => Argument::local(size),
+            Data::Sampler(ref sampler) => Argument::sampler(sampler.get().0),
+            Data::Image { ref shape, address, size, writable } => {
+                // SAFETY: `_images.py` takes these from a contiguous array of its own, which it holds until the run is over.
+                let pixels = unsafe { slice::from_raw_parts_mut(address as *mut u8, size) };
+                let shape = shape.get().0;
+                if writable {
+                    Argument::image(shape, pixels)
+                } else {
+                    Argument::read_only_image(shape, pixels)
+                }
+            }
             Data::Buffer { size: 0, .. } => Argument::buffer::<u8>(&mut []),
             Data::Buffer { address, size, writable: true } => {
                 // SAFETY: `_placement.py` takes these from a contiguous, writable array that it holds until the run

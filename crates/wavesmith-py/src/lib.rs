@@ -4,6 +4,7 @@ mod compiler;
 mod emulator;
 mod failure;
 mod gather;
+mod images;
 mod input;
 mod inspect;
 mod json;
@@ -23,6 +24,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<emulator::Module>()?;
     module.add_class::<gather::Gathered>()?;
     module.add_class::<gather::Gatherer>()?;
+    module.add_class::<images::ImageShape>()?;
+    module.add_class::<images::Sampler>()?;
+    module.add_function(wrap_pyfunction!(images::image_shape, module)?)?;
     module.add_class::<types::ParameterType>()?;
     module.add_function(wrap_pyfunction!(types::parameter_types, module)?)?;
     module.add_function(wrap_pyfunction!(types::triton_type, module)?)?;

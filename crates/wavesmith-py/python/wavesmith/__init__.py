@@ -26,7 +26,7 @@ from ._many import Result, build_many
 from ._metadata import Argument, Occupancy
 from ._native import VERSION
 from ._profile import Costs, InstructionProfile, LineProfile, Profile
-from ._run import Local, Run
+from ._run import Image, Local, Run, Sampler
 from ._triton import TritonKernel, from_triton
 
 __version__: str = VERSION
@@ -40,6 +40,7 @@ __all__ = [
     "Diagnostic",
     "Error",
     "Finding",
+    "Image",
     "InstructionProfile",
     "Job",
     "Kernel",
@@ -52,6 +53,7 @@ __all__ = [
     "Profile",
     "Result",
     "Run",
+    "Sampler",
     "Site",
     "SourceLine",
     "TritonKernel",

@@ -11,6 +11,7 @@ import numpy as np
 from . import _native
 from ._arrays import as_array, is_array, pointer_fields
 from ._errors import LaunchError
+from ._images import Images, native_sampler
 from ._memory import Array, Element
 from ._metadata import Argument
 from ._run import Local
@@ -27,7 +28,7 @@ class Declared(NamedTuple):
 
 class Given(NamedTuple):
     data: object
-    """An `Array`, a `Local`, or None for a null pointer."""
+    """An `Array`, a `Local`, an image, a sampler, or None for a null pointer."""
     name: str = ""
     is_value: bool = False
     """Whether the kernel gets the array's bytes, and not its address."""
@@ -63,8 +64,9 @@ class _Parameter:
 class Converter:
     """Converts the arguments of one launch."""
 
-    def __init__(self, views: Views) -> None:
+    def __init__(self, views: Views, images: Images) -> None:
         self._views = views
+        self._images = images
         self.warnings: list[str] = []
 
     def convert(self, symbol: str, kernel: str, arguments: Sequence[Argument], values: Sequence[object]) -> list[Given]:
@@ -83,6 +85,9 @@ class Converter:
                 converted.append(self._convert(parameter, value)._replace(name=parameter.name, declared=declared))
             except (TypeError, ValueError, OverflowError) as error:
                 raise LaunchError(f"{parameter.name} of kernel '{kernel}': {error}") from None
+        buffers = [(it.data, it.name) for it in converted if isinstance(it.data, Array) and not it.is_value]
+        if overlap := self._images.find_overlap(buffers):
+            raise LaunchError(f"kernel '{kernel}': {overlap}")
         return converted
 
     def _convert(self, parameter: _Parameter, value: object) -> Given:
@@ -95,7 +100,11 @@ class Converter:
             array = self._buffer(parameter, value)
             pointees = None if array.pointees is None else [it.element for it in array.pointees if it and it.element]
             return Given(array, element=array.element, pointees=pointees)
-        # The emulator explains the kinds that it does not have, such as images.
+        if kind == "image":
+            return Given(self._images.take(value, parameter.described, parameter.name))
+        if kind == "sampler":
+            return Given(native_sampler(value))
+        # The emulator explains the kinds that it does not have.
         if kind != "by_value":
             return Given(None)
         array = self._value(parameter, value)

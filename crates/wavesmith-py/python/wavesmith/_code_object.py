@@ -79,6 +79,7 @@ class Kernel:
 
         A pointer takes an array, a DLPack tensor, a list of those, or None. A `local` pointer takes `Local(size)`.
         A value takes a number, a NumPy scalar or record, a ctypes structure, a sequence for a vector, or bytes.
+        An image takes an array of rows, columns and channels, or an `Image`. A sampler takes a `Sampler`.
 
         A strided view is passed as it lies in memory. For a kernel that expects contiguous data, `views="contiguous"`
         passes a packed copy and writes the results back.
@@ -94,6 +95,7 @@ class Kernel:
         """
         # NumPy takes longer to import than most kernels take to build.
         from ._arguments import Converter
+        from ._images import Images
         from ._launch import Settings, check_names, sizes
         from ._views import Views
 
@@ -120,13 +122,15 @@ class Kernel:
             raise LaunchError("give either grid=, in work-groups, or global_size=, in work-items")
         if not settings.block and self.required_workgroup_size is None:
             raise LaunchError("give block=, the work-items in each work-group")
-        strided = Views(views)
-        converter = Converter(strided)
+        strided, images = Views(views), Images()
+        converter = Converter(strided, images)
         given = converter.convert(self.name, self.demangled_name, self.arguments, arguments)
+        doubts = converter.warnings + strided.warnings + images.warnings
         try:
-            return self.code_object._device().launch(self.name, given, settings, converter.warnings + strided.warnings)
+            return self.code_object._device().launch(self.name, given, settings, doubts)
         finally:
             strided.write_back()
+            images.write_back()
 
 
 class CodeObject:

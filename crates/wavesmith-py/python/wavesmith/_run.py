@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ._findings import Finding, parse_findings
 from ._profile import Profile, parse_profile
@@ -18,6 +18,28 @@ class Local:
     def __post_init__(self) -> None:
         if not 0 <= self.size < 2**32:
             raise ValueError(f"{self.size} is no size of local memory")
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """An array as an OpenCL image, where its shape and its dtype do not say enough. The names are OpenCL's."""
+
+    array: object
+    order: str | None = None
+    """Such as "bgra". Otherwise "r", "rg" or "rgba", by the length of the last axis."""
+    type: str | None = None
+    """Such as "unorm_int8". Otherwise that of the array's numbers, with integers taken as integers."""
+    geometry: str | None = None
+    """Such as "image2d_t". It is needed only if a typedef hides the parameter's type."""
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """The argument for an OpenCL `sampler_t`."""
+
+    normalized: bool = False
+    addressing: Literal["none", "clamp", "clamp_to_edge", "repeat", "mirrored_repeat"] = "clamp_to_edge"
+    filter: Literal["nearest", "linear"] = "nearest"
 
 
 @dataclass(frozen=True)
