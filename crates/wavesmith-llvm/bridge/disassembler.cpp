@@ -1,6 +1,6 @@
 // LLVM's disassembler, with operands as values, and the tables that say what they are.
 #include "bridge.h"
-#include "image_atomics.h"
+#include "decoder_repairs.h"
 #include "operand_name.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -203,7 +203,7 @@ extern "C" void wavesmith_disassemble(Slice processor, Slice features, Slice cod
     operands.clear();
     text.clear();
     if (raw.valid) {
-      dropUnaskedResult(instruction, *tables().instructions);
+      repairDecoded(instruction, *tables().instructions);
       raw.opcode = instruction.getOpcode();
       raw.head = slice(decoder.printer->getMnemonic(instruction).first);
       ArrayRef<MCOperandInfo> described = tables().instructions->get(raw.opcode).operands();

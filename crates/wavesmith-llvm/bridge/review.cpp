@@ -1,6 +1,6 @@
 // Turns machine code back into LLVM's machine functions, runs passes over them, and tells what has changed.
 #include "bridge.h"
-#include "image_atomics.h"
+#include "decoder_repairs.h"
 
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -157,7 +157,7 @@ private:
       ArrayRef<uint8_t> bytes = ArrayRef(padded).slice(offset, longestInstruction);
       if (decoder->getInstruction(decoded, size, bytes, 0, warnings) == MCDisassembler::Fail)
         reportFatalInternalError("LLVM cannot decode an instruction that it has decoded before");
-      dropUnaskedResult(decoded, *block.getParent()->getSubtarget().getInstrInfo());
+      repairDecoded(decoded, *block.getParent()->getSubtarget().getInstrInfo());
       MachineInstr &instruction = append(decoded, block);
       auto position = static_cast<uint32_t>(fingerprints.size());
       // What the passes add has the number 0.

@@ -115,6 +115,14 @@ fn a_lane_mask_is_as_wide_as_the_wave() {
 }
 
 #[test]
+fn the_second_half_of_a_dual_issue_adds_to_its_own_destination() {
+    let dual = "v_dual_mul_f32 v4, v5, v6 :: v_dual_fmac_f32 v3, v8, v7";
+    for gpu in ["gfx1100", "gfx1201"] {
+        assert_has(&registers(gpu, WaveSize::Wave32, dual)[0], &[" v3 v5 v6 v7 v8"]);
+    }
+}
+
+#[test]
 fn each_instruction_has_its_unit_and_its_counters() {
     use Counter::*;
     let cases: &[(&str, &str, Unit, &[Counter])] = &[

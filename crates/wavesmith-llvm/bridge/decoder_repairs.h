@@ -1,4 +1,4 @@
-// LLVM's disassembler gives every image atomic a result, even one whose cache policy asks for none.
+// Mends what LLVM's disassembler gets wrong in operands that it does not print.
 #pragma once
 
 #include "operand_name.h"
@@ -10,7 +10,7 @@
 
 namespace wavesmith {
 
-// Gives such an instruction the opcode that a compiler made it with.
+// Every image atomic gets a result, even one whose cache policy asks for none.
 inline void dropUnaskedResult(llvm::MCInst &instruction, const llvm::MCInstrInfo &opcodes) {
   constexpr llvm::StringLiteral start = "IMAGE_ATOMIC_";
   llvm::StringRef name = opcodes.getName(instruction.getOpcode());
@@ -35,6 +35,21 @@ inline void dropUnaskedResult(llvm::MCInst &instruction, const llvm::MCInstrInfo
       return;
   instruction.setOpcode(silent->second);
   instruction.erase(instruction.begin());
+}
+
+// The register that the second half of a dual issue adds to loses its lowest bit.
+inline void retieAccumulators(llvm::MCInst &instruction, const llvm::MCInstrInfo &opcodes) {
+  if (!opcodes.getName(instruction.getOpcode()).starts_with("V_DUAL_"))
+    return;
+  const llvm::MCInstrDesc &description = opcodes.get(instruction.getOpcode());
+  for (unsigned index = 0; index < instruction.size(); ++index)
+    if (int tied = description.getOperandConstraint(index, llvm::MCOI::TIED_TO); tied >= 0)
+      instruction.getOperand(index) = instruction.getOperand(static_cast<unsigned>(tied));
+}
+
+inline void repairDecoded(llvm::MCInst &instruction, const llvm::MCInstrInfo &opcodes) {
+  dropUnaskedResult(instruction, opcodes);
+  retieAccumulators(instruction, opcodes);
 }
 
 } // namespace wavesmith
