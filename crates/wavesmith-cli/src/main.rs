@@ -24,8 +24,10 @@ mod messages;
 mod overwriting;
 mod printing;
 mod profile;
+mod rocm;
 mod run;
 mod selection;
+mod shipped;
 mod table;
 mod targets;
 

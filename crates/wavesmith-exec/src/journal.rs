@@ -17,6 +17,8 @@ pub struct Journal(pub PathBuf);
 /// Something that a process has to tell.
 #[derive(Serialize, Deserialize)]
 pub enum Entry {
+    /// One of AMD's runtimes has asked for the GPU.
+    Started,
     /// A mistake that was found with checks on.
     Finding {
         /// As it was printed.

@@ -4,6 +4,7 @@
 //! finds to one [`Journal`], which `exec` reads at the end.
 
 mod journal;
+pub mod rocm;
 mod settings;
 
 pub use journal::{Entry, Journal, Profiles, StreamIdentity};

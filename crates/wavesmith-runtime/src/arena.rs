@@ -9,7 +9,8 @@ use std::{
     collections::{BTreeMap, VecDeque},
     ops::Range,
     ptr::{self, NonNull},
-    sync::{Arc, Mutex},
+    slice,
+    sync::{Arc, Mutex, atomic::AtomicU64},
 };
 use wavesmith_emu::{HostMemory, PAGE};
 
@@ -90,6 +91,16 @@ impl Mapping {
 
     pub fn address(&self) -> u64 {
         self.start as u64
+    }
+
+    /// For memory that the host and kernels change at the same time.
+    pub fn words(&self) -> &[AtomicU64] {
+        // SAFETY: the pages are aligned and last as long as the mapping, and atomics may change under a reference.
+        unsafe { slice::from_raw_parts(ptr::with_exposed_provenance(self.start), self.size / 8) }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size as u64
     }
 
     pub fn lend(self: &Arc<Self>) -> Option<HostMemory> {

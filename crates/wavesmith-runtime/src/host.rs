@@ -2,7 +2,11 @@
 #![allow(unsafe_code)]
 
 use std::{
+    collections::BTreeSet,
+    ffi::OsStr,
     fs,
+    os::unix::ffi::OsStrExt,
+    path::PathBuf,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 use wavesmith::run::Stream;
@@ -35,6 +39,14 @@ pub fn physical_memory() -> u64 {
     // SAFETY: sysconf only answers.
     let [pages, size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
     u64::try_from(pages.saturating_mul(size)).unwrap_or(u64::MAX)
+}
+
+/// The files that the process has mapped, such as its libraries.
+pub fn loaded_files() -> BTreeSet<PathBuf> {
+    let maps = fs::read("/proc/self/maps").unwrap_or_default();
+    let path =
+        |line: &[u8]| Some(OsStr::from_bytes(&line[line.iter().position(|&byte| byte == b'/')?..]).into());
+    maps.split(|&byte| byte == b'\n').filter_map(path).collect()
 }
 
 /// How many bytes from `address` on are mapped with this permission, which is `r` or `w`.

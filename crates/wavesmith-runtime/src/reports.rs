@@ -51,6 +51,11 @@ impl Reports {
         }
     }
 
+    /// Tells `exec` that a process has found the GPU.
+    pub fn started(&self) {
+        self.append(&Entry::Started);
+    }
+
     /// Something that is not the program's mistake, or that it may mean to do.
     pub fn tell(&self, message: &Diagnostic) {
         self.print_once(message.to_string(), message);

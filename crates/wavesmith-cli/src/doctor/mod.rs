@@ -4,6 +4,8 @@ mod comgr;
 mod finding;
 mod gpus;
 mod libraries;
+mod loader;
+mod runtimes;
 mod toolchain;
 
 use crate::{
@@ -40,6 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         ("cache", toolchain::cache()),
         ("GPU", gpus::check()),
         ("comgr", comgr::check()),
+        ("AMD's runtimes", runtimes::check()),
     ];
     let mut rows = Vec::new();
     for (topic, findings) in topics {

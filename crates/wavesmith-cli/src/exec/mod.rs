@@ -10,16 +10,22 @@ use crate::{
     failure::Failure,
     hip_libraries,
     messages::Format,
+    rocm::{self, Comgr},
 };
 use std::{env, ffi::OsString, fs::File, io, path::Path, process::Command};
-use wavesmith::{Setting, Target, run::RunOptions};
+use wavesmith::{Diagnostic, Setting, Target, run::RunOptions};
 use wavesmith_exec::{Journal, Settings};
 
 const HIPRTC_FLAGS: &str = "HIPRTC_COMPILE_OPTIONS_APPEND";
+const COMGR_FLAGS: &str = "AMD_COMGR_DRIVER_OPTIONS_APPEND";
+const NO_ROCM: &str = "the program did not start AMD's HIP or OpenCL, so it saw no GPU";
+const HOW_TO_FIND_ROCM: &str =
+    "--runtime rocm needs an installed ROCm 7; `wavesmith doctor` says whether there is one";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The program and its child processes get Wavesmith's libamdhip64 and libhiprtc in place of AMD's.
+The program and its child processes get Wavesmith's libamdhip64 and libhiprtc in place of AMD's. With
+--runtime rocm they keep AMD's HIP and OpenCL, and get Wavesmith's libhsa-runtime64 and comgr below those.
 
 The exit status is the program's, or 3 if it succeeded but a check found something.")]
 pub struct Arguments {
@@ -27,9 +33,13 @@ pub struct Arguments {
     #[arg(long, value_name = "TARGET", value_parser = parse_gpu)]
     arch: Target,
 
-    /// The HIP runtime that the program gets
+    /// The runtime that the program gets
     #[arg(long, value_enum, default_value_t)]
     runtime: Runtime,
+
+    /// With --runtime rocm: the compiler that AMD's runtimes get [default: wavesmith]
+    #[arg(long, value_enum)]
+    comgr: Option<Comgr>,
 
     #[command(flatten)]
     watching: CheckArgs,
@@ -59,11 +69,13 @@ pub struct Arguments {
     command: Vec<OsString>,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Runtime {
-    /// Wavesmith's own, on the emulator
+    /// Wavesmith's own HIP, on the emulator
     #[default]
     Wavesmith,
+    /// AMD's HIP and OpenCL from an installed ROCm 7, with the emulator as their GPU
+    Rocm,
 }
 
 /// A feature that is left open is as AMD's driver sets it: ECC on, and XNACK off.
@@ -88,18 +100,44 @@ impl Arguments {
     fn carry_out(&self) -> Result<(), Failure> {
         let cannot_prepare =
             |error: io::Error| Failure::input(format!("cannot prepare the program's libraries: {error}"));
+        if self.comgr.is_some() && self.runtime != Runtime::Rocm {
+            return Err(Failure::usage("--comgr needs --runtime rocm"));
+        }
         results::check_destination(self.watching.profile_file(), &self.command)?;
         let folder = tempfile::Builder::new().prefix("wavesmith-").tempdir().map_err(cannot_prepare)?;
-        hip_libraries::link_into(folder.path())?;
+        let preloaded = self.link_libraries(folder.path())?;
         let journal = Journal(folder.path().join("journal"));
-        let ending = child::run(self.command(folder.path(), &journal).map_err(cannot_prepare)?)?;
-        let findings = results::show(&journal, &self.watching, self.message_format);
+        let ending = child::run(self.command(folder.path(), &preloaded, &journal).map_err(cannot_prepare)?)?;
+        let summary = results::show(&journal, &self.watching, self.message_format);
+        if self.runtime == Runtime::Rocm && summary.as_ref().is_ok_and(|it| !it.has_started) {
+            self.message_format.print(&[Diagnostic::warning(NO_ROCM).with_note(HOW_TO_FIND_ROCM)]);
+        }
         drop(folder);
         child::pass_on(ending)?;
-        if findings? == 0 { Ok(()) } else { Err(Failure::with_status(FAULTED, Vec::new())) }
+        if summary?.findings == 0 { Ok(()) } else { Err(Failure::with_status(FAULTED, Vec::new())) }
     }
 
-    fn command(&self, libraries: &Path, journal: &Journal) -> io::Result<Command> {
+    /// Gives the names of those that must be preloaded.
+    fn link_libraries(&self, folder: &Path) -> Result<Vec<String>, Failure> {
+        let program = &self.command[0];
+        if self.runtime == Runtime::Wavesmith {
+            return hip_libraries::link_into(folder).map(|()| preload::hip_libraries_of(program));
+        }
+        let names = rocm::link_into(folder, self.comgr.unwrap_or_default())?;
+        Ok(if preload::is_needed_for_rocm(program) { names } else { Vec::new() })
+    }
+
+    /// The variable that adds flags to what the program compiles, and the flag that the checks or the profile need.
+    fn compile_flag(&self) -> Option<(&'static str, &'static str)> {
+        let flag = self.watching.compile_flag()?;
+        Some(match (self.runtime, self.comgr) {
+            (Runtime::Wavesmith, _) => (HIPRTC_FLAGS, flag),
+            (Runtime::Rocm, Some(Comgr::Rocm)) => (COMGR_FLAGS, "-g"),
+            (Runtime::Rocm, _) => (COMGR_FLAGS, flag),
+        })
+    }
+
+    fn command(&self, libraries: &Path, preloaded: &[String], journal: &Journal) -> io::Result<Command> {
         File::create(&journal.0)?;
         let settings = Settings {
             target: self.arch,
@@ -114,23 +152,23 @@ impl Arguments {
         };
         let inherited = env::var_os("LD_LIBRARY_PATH").filter(|path| !path.is_empty());
         let search_path = [libraries.into()].into_iter().chain(inherited.iter().flat_map(env::split_paths));
+        let rocm = Some(rocm::library_folder()).filter(|it| self.runtime == Runtime::Rocm && it.is_dir());
         let mut command = Command::new(&self.command[0]);
         command
             .args(&self.command[1..])
-            .env("LD_LIBRARY_PATH", env::join_paths(search_path).map_err(io::Error::other)?)
+            .env("LD_LIBRARY_PATH", env::join_paths(search_path.chain(rocm)).map_err(io::Error::other)?)
             .env("WAVESMITH_WORKER", env::current_exe()?)
             .env("WAVESMITH_HIP_ARCH", self.arch.to_string())
             .env(Settings::VARIABLE, settings.to_text()?);
-        let preloaded = preload::libraries_to_preload(&self.command[0]);
         if !preloaded.is_empty() {
             let inherited = env::var_os("LD_PRELOAD").map(Into::into);
             let all = inherited.into_iter().chain(preloaded.iter().map(|name| libraries.join(name)));
             command.env("LD_PRELOAD", env::join_paths(all).map_err(io::Error::other)?);
         }
-        if let Some(flag) = self.watching.compile_flag() {
+        if let Some((variable, flag)) = self.compile_flag() {
             let mut flags = OsString::from(format!("{flag} "));
-            flags.push(env::var_os(HIPRTC_FLAGS).unwrap_or_default());
-            command.env(HIPRTC_FLAGS, flags);
+            flags.push(env::var_os(variable).unwrap_or_default());
+            command.env(variable, flags);
         }
         Ok(command)
     }

@@ -17,15 +17,22 @@ pub fn check_destination(file: Option<&Path>, command: &[OsString]) -> Result<()
     InputFiles::new(command).protect_from(file, "--profile")
 }
 
-/// Gives the number of findings.
-pub fn show(journal: &Journal, watching: &CheckArgs, format: Format) -> Result<usize, Failure> {
+pub struct Summary {
+    pub findings: usize,
+    /// Whether any process has started one of AMD's runtimes.
+    pub has_started: bool,
+}
+
+pub fn show(journal: &Journal, watching: &CheckArgs, format: Format) -> Result<Summary, Failure> {
     let entries = journal
         .read()
         .map_err(|error| Failure::input(format!("cannot read what the program found: {error}")))?;
     let (mut profiles, mut findings) = (Profiles::default(), HashSet::new());
     let own_stream = StreamIdentity::of_standard_error();
+    let mut has_started = false;
     for entry in entries {
         match entry {
+            Entry::Started => has_started = true,
             Entry::Profile(symbol, profile) => profiles.add(symbol, *profile),
             Entry::Finding { text, stream } => {
                 if stream != own_stream && !findings.contains(&text) {
@@ -48,5 +55,5 @@ pub fn show(journal: &Journal, watching: &CheckArgs, format: Format) -> Result<u
     if let Some(path) = watching.profile_file() {
         profile::save(path, &profiles, &profiles)?;
     }
-    Ok(findings.len())
+    Ok(Summary { findings: findings.len(), has_started })
 }

@@ -22,6 +22,7 @@ const ROWS: &[&[&str]] = &[
         "wavesmith-hip",
         "wavesmith-hiprtc",
         "wavesmith-py",
+        "wavesmith-rocr",
     ],
     &["wavesmith-testkit"],
     &["wavesmith-conformance"],
