@@ -5,7 +5,7 @@
 //! | Part | Job |
 //! |---|---|
 //! | `status`, `abi`, `table` | C's types, and handles |
-//! | `pools`, `memory` | Kinds of memory, and what kernels can reach |
+//! | `pools`, `memory`, `virtual_memory` | Kinds of memory, and what kernels can reach |
 //! | `signal`, `signals` | Values that the host and kernels both change, and waiting for them |
 //! | `executables`, `images` | Loaded code objects; descriptors of images and samplers |
 //! | `gpu` | Joins those, and runs one kernel |
@@ -32,3 +32,4 @@ mod signal;
 mod signals;
 mod status;
 mod table;
+mod virtual_memory;

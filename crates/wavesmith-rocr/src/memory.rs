@@ -29,6 +29,8 @@ pub enum Origin {
     Pool(Pool),
     /// The program's own memory, which starts at this address in the host.
     Locked(Address),
+    /// Virtual memory that kernels have been given.
+    Mapped,
     /// A code object, a queue, a descriptor or signals.
     Own,
 }

@@ -51,8 +51,10 @@ pub fn of_system(gpu: &Gpu, attribute: u32) -> Option<Answer> {
         6 => Answer::of(LARGE_MODEL),
         7 => extensions(gpu),
         0x200 => Answer::of(c"Wavesmith".as_ptr().expose_provenance()),
-        // Kernels cannot reach all of the host's memory, and there is no virtual memory or sharing of it.
-        0x201..=0x205 => Answer::of(false),
+        // Kernels cannot reach all of the host's memory, and processes cannot share the GPU's.
+        0x201..=0x204 => Answer::of(false),
+        // It has virtual memory.
+        0x205 => Answer::of(true),
         0x206 => Answer::of(gpu.settings.target.xnack() == Setting::On),
         0x207 | 0x208 => Answer::of(EXTENSIONS_VERSION[attribute as usize - 0x207]),
         _ => return None,

@@ -7,8 +7,12 @@ use crate::{
     queue::Queue,
     status::{Error, Result},
     table::Table,
+    virtual_memory::VirtualMemory,
 };
-use std::sync::{Arc, OnceLock};
+use std::{
+    process,
+    sync::{Arc, Mutex, OnceLock},
+};
 use wavesmith::{Diagnostic, run::Stream};
 use wavesmith_exec::{Settings, rocm};
 use wavesmith_runtime::{Reports, host};
@@ -18,7 +22,9 @@ pub struct Runtime {
     /// By their addresses.
     pub queues: Table<Queue>,
     pub engines: Engines,
+    pub virtual_memory: Mutex<VirtualMemory>,
     handlers: OnceLock<Result<Handlers>>,
+    process: u32,
 }
 
 impl Runtime {
@@ -39,8 +45,19 @@ impl Runtime {
             gpu: Gpu::new(settings, reports)?,
             queues: Table::new(Error::INVALID_QUEUE),
             engines: Engines::default(),
+            virtual_memory: Mutex::default(),
             handlers: OnceLock::new(),
+            process: process::id(),
         })
+    }
+
+    /// For a call that hands out work. The child of a `fork` has no threads to do it, and its runtime would wait for ever.
+    pub fn abort_if_forked(&self) {
+        if process::id() != self.process {
+            let message = "AMD's runtimes cannot use the GPU in the child of a fork";
+            self.gpu.reports.tell(&Diagnostic::error(message));
+            process::abort();
+        }
     }
 
     pub fn handlers(&'static self) -> Result<&'static Handlers> {

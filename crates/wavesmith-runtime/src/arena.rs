@@ -8,6 +8,7 @@ use crate::host::lock;
 use std::{
     collections::{BTreeMap, VecDeque},
     ops::Range,
+    os::fd::{AsRawFd, BorrowedFd},
     ptr::{self, NonNull},
     slice,
     sync::{Arc, Mutex, atomic::AtomicU64},
@@ -104,9 +105,35 @@ impl Mapping {
     }
 
     pub fn lend(self: &Arc<Self>) -> Option<HostMemory> {
-        let start = NonNull::new(ptr::with_exposed_provenance_mut(self.start))?;
-        // SAFETY: the pages last as long as the mapping, and Rust reaches them only through pointers.
-        Some(unsafe { HostMemory::new(start, self.size, self.clone()) })
+        self.lend_part(self.address()..self.address() + self.size())
+    }
+
+    pub fn lend_part(self: &Arc<Self>, addresses: Range<u64>) -> Option<HostMemory> {
+        let (start, size) = self.part(addresses)?;
+        let start = NonNull::new(ptr::with_exposed_provenance_mut(start))?;
+        // SAFETY: the pages last as long as the mapping, and Rust reaches them only through pointers and atomics.
+        Some(unsafe { HostMemory::new(start, size, self.clone()) })
+    }
+
+    /// The start and the size, if the addresses are all this mapping's.
+    fn part(&self, Range { start, end }: Range<u64>) -> Option<(usize, usize)> {
+        let is_inside = self.address() <= start && start < end && end <= self.address() + self.size();
+        is_inside.then(|| (start as usize, (end - start) as usize))
+    }
+
+    /// Has some of its pages show a file from an offset on or, with `None`, be new zeroed ones.
+    pub fn replace(&self, addresses: Range<u64>, file: Option<(BorrowedFd, u64)>) -> Option<()> {
+        let (start, size) = self.part(addresses)?;
+        let Some((file, offset)) = file else {
+            // SAFETY: the pages are this mapping's, and stay readable and writable.
+            return unsafe { map(size, Some(start)) }.map(drop);
+        };
+        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_FIXED);
+        let wanted = ptr::with_exposed_provenance_mut(start);
+        // SAFETY: as above.
+        let mapped =
+            unsafe { libc::mmap(wanted, size, access, flags, file.as_raw_fd(), offset.try_into().ok()?) };
+        (mapped != libc::MAP_FAILED).then_some(())
     }
 }
 

@@ -43,7 +43,8 @@ impl Shape {
             return Err(format!("requires work-groups of {}, not {}", show(required), show(block)));
         }
         let size = block.iter().map(|&size| u128::from(size)).product::<u128>();
-        let stated = Some(kernel.max_flat_workgroup_size).filter(|&most| most != 0);
+        // A GPU does not know the stated size, and AMD's runtime launches its own copies with more.
+        let stated = Some(kernel.max_flat_workgroup_size).filter(|&most| most != 0 && !launch.is_from_queue);
         let most = stated.unwrap_or(u32::MAX).min(Processor::MAX_WORKGROUP_SIZE);
         if size > most.into() {
             return Err(format!("allows at most {most} work-items in a work-group, not {size}"));

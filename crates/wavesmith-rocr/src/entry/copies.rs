@@ -13,6 +13,7 @@ use crate::{
 type Order = (u32, Pointer<Handle>, Handle);
 
 fn submit(runtime: &'static Runtime, engine: u32, rectangles: Rectangles, order: Order) -> Result {
+    runtime.abort_if_forked();
     let (signals, (count, after, completion)) = (&runtime.gpu.signals, order);
     valid(rectangles.to.base != 0 && rectangles.from.base != 0)?;
     let after = after.read_many(count as usize)?.into_iter().map(|handle| signals.get(handle));

@@ -107,8 +107,10 @@ pub extern "C" fn hsa_amd_pointer_info(
 fn describe(allocation: &Allocation) -> PointerInfo {
     const ALLOCATED: u32 = 1;
     const LOCKED: u32 = 2;
+    const MAPPED: u32 = 6;
     let (kind, pool) = match allocation.origin {
         Origin::Pool(pool) => (ALLOCATED, pool),
+        Origin::Mapped => (MAPPED, Pool::Device),
         Origin::Own => (ALLOCATED, Pool::Device),
         Origin::Locked(_) => (LOCKED, Pool::HostFine),
     };

@@ -8,6 +8,7 @@ mod images;
 mod memory;
 mod queues;
 mod signals;
+mod virtual_memory;
 
 pub use agents::*;
 pub use call::*;
@@ -17,3 +18,4 @@ pub use images::*;
 pub use memory::*;
 pub use queues::*;
 pub use signals::*;
+pub use virtual_memory::*;

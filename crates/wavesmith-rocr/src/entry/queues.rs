@@ -32,7 +32,11 @@ pub extern "C" fn hsa_queue_destroy(queue: Address) -> Status {
 }
 
 fn with_queue<T: Default>(queue: Address, body: impl FnOnce(&Queue) -> T) -> T {
-    attempt(|runtime| Ok(body(&*runtime.queues.get(queue)?))).unwrap_or_default()
+    let outcome = attempt(|runtime| {
+        runtime.abort_if_forked();
+        Ok(body(&*runtime.queues.get(queue)?))
+    });
+    outcome.unwrap_or_default()
 }
 
 pub extern "C" fn load_read_index(queue: Address) -> u64 {
