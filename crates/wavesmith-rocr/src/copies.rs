@@ -13,6 +13,7 @@ use std::{
     thread,
     time::Duration,
 };
+use wavesmith::Diagnostic;
 
 #[derive(Clone, Copy)]
 pub struct Rectangles {
@@ -41,14 +42,14 @@ pub struct Task {
 impl Task {
     fn carry_out(self, gpu: &Gpu) {
         for signal in self.after {
-            gpu.signals.wait_for_any(&[Condition::is_zero(signal)], Duration::MAX);
+            gpu.signals.wait_for_any(&[Condition::is_zero(signal), gpu.failure()], Duration::MAX);
         }
         let start = signal::now();
-        match self.rectangles.copy(&gpu.memory) {
-            Ok(()) => gpu.signals.complete(Some(self.completion), start),
-            // A value below 0 is how a copy says that it has failed.
-            Err(_) => _ = gpu.signals.change(self.completion, |_| -1),
+        if self.rectangles.copy(&gpu.memory).is_err() {
+            // AMD's runtimes never ask how a copy has ended.
+            gpu.reports.failure(&Diagnostic::note("the copy was not made, and the program is not told so"));
         }
+        gpu.signals.complete(Some(self.completion), start);
     }
 }
 

@@ -5,25 +5,30 @@ use crate::{
     executables::{Executables, Kernel},
     images::Images,
     memory::Memory,
-    signal::Signal,
+    signal::{Condition, Signal},
     signals::Signals,
     status::{Error, Result},
 };
-use std::sync::{
-    Arc,
-    atomic::{AtomicI64, Ordering::Relaxed},
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicI64, Ordering::SeqCst},
+    },
 };
 use wavesmith::{
-    Processor,
-    run::{Check, Report, RunOptions},
+    Diagnostic, Processor,
+    run::{Check, Report, RunError, RunOptions},
 };
 use wavesmith_emu::Packet;
-use wavesmith_exec::Settings;
+use wavesmith_exec::{Settings, rocm};
 use wavesmith_object::Hidden;
-use wavesmith_runtime::{Emulator, Failure, Reports};
+use wavesmith_runtime::{Emulator, Failure, Reports, host};
 
 /// How the names of the kernels begin with which AMD's runtimes copy, fill and schedule.
 const RUNTIMES_KERNELS: &str = "__amd_rocclr_";
+/// It tells the hardware how many work-groups will meet at a barrier. The emulator takes that from their launch.
+const GRID_BARRIER_SET_UP: &str = "__amd_rocclr_gwsInit";
 /// Where a hostcall buffer has the handle of its signal.
 const DOORBELL_OFFSET: Address = 16;
 
@@ -35,13 +40,20 @@ pub struct Gpu {
     pub executables: Executables,
     pub images: Images,
     emulator: Emulator,
+    /// As on a GPU, a failed kernel ends the work of all the process's queues.
+    has_failed: AtomicBool,
+    /// Becomes 0 then.
+    health: Signal,
 }
 
 impl Gpu {
     pub fn new(settings: Settings, reports: Arc<Reports>) -> Result<Self> {
+        let (memory, signals) = (Memory::new(&settings, reports.clone())?, Signals::default());
         Ok(Self {
-            memory: Memory::new(&settings, reports.clone())?,
-            signals: Signals::default(),
+            has_failed: false.into(),
+            health: signals.create(&memory, 1)?,
+            memory,
+            signals,
             executables: Executables::new(settings.target, reports.clone()),
             images: Images::new(),
             emulator: Emulator::new(reports.clone()),
@@ -54,17 +66,42 @@ impl Gpu {
         self.settings.target.processor()
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.has_failed.load(SeqCst)
+    }
+
+    /// What ends any wait of a queue or a copy.
+    pub fn failure(&self) -> Condition {
+        Condition::is_zero(self.health)
+    }
+
+    pub fn fail(&self) {
+        let is_opencl = |file: &PathBuf| file.to_string_lossy().contains(rocm::OPENCL);
+        if !self.has_failed.swap(true, SeqCst) && host::loaded_files().iter().any(is_opencl) {
+            self.reports.failure(&Diagnostic::note(
+                "the GPU does no more work, and AMD's OpenCL may not tell the program so",
+            ));
+        }
+        self.signals.change(self.health, |_| 0);
+    }
+
     pub fn run(&self, kernel: &Kernel, packet: &Packet) -> Result {
         let metadata = kernel.metadata();
+        if metadata.name == GRID_BARRIER_SET_UP {
+            return Ok(());
+        }
         let is_runtimes = metadata.name.starts_with(RUNTIMES_KERNELS);
         let asked_stack = packet.scratch_size.saturating_sub(metadata.private_segment_size);
-        let options = self.options(is_runtimes).stack_size(self.settings.stack_size.max(asked_stack));
+        let options = self
+            .options(is_runtimes)
+            .stack_size(self.settings.stack_size.max(asked_stack))
+            .cancel_on(&self.has_failed);
 
         let doorbell = packet.hidden(metadata, Hidden::HostcallBuffer).and_then(|it| self.doorbell_of(it));
         let served = AtomicI64::new(doorbell.map_or(0, Signal::value));
         // The wave stands still until it has its answer, so lines come in the same order on every run.
         let serve = || {
-            let rung = doorbell.filter(|it| served.swap(it.value(), Relaxed) != it.value());
+            let rung = doorbell.filter(|it| served.swap(it.value(), SeqCst) != it.value());
             rung.map(|doorbell| self.signals.wait_until_heard(doorbell)).is_some()
         };
         let outcome = self.emulator.run(&metadata.name, |decode| {
@@ -75,7 +112,11 @@ impl Gpu {
                 options,
                 &serve,
             );
-            outcome.map(|report| if is_runtimes { Report::default() } else { report })
+            match outcome {
+                Ok(_) if is_runtimes => Ok(Report::default()),
+                Err(RunError::Cancelled) => Ok(Report::default()),
+                outcome => outcome,
+            }
         });
         outcome.map_err(|failure| match failure {
             Failure::Access => Error::MEMORY_FAULT,

@@ -112,7 +112,6 @@ impl Queue {
     }
 
     fn serve(&self, gpu: &Gpu) {
-        let mut has_failed = false;
         let mut index = 0;
         while self.wait_for_any(gpu, &[Condition::new(self.doorbell, Comparison::AtLeast, index as i64)]) {
             let slot = self.slot(index);
@@ -122,11 +121,10 @@ impl Queue {
             }
             let words = std::array::from_fn(|word| slot[word].load(SeqCst));
             let start = signal::now();
-            // A failed queue does no more work. It still ends each packet, so that nothing waits for ever.
-            if !has_failed {
+            // A failed GPU still ends each packet, so that nothing waits for ever.
+            if !gpu.has_failed() {
                 let outcome = catch_unwind(AssertUnwindSafe(|| self.carry_out(gpu, &words)));
                 if let Err(error) = outcome.unwrap_or(Err(Error::GENERAL)) {
-                    has_failed = true;
                     self.fail(gpu, error);
                 }
             }
@@ -147,15 +145,14 @@ impl Queue {
             gpu.reports.tell(&Diagnostic::error(format!("a packet in a queue {problem}")));
             Error::INVALID_PACKET
         })?;
+        let wait =
+            |conditions: &[Condition]| _ = self.wait_for_any(gpu, &[conditions, &[gpu.failure()]].concat());
         match request {
             Request::Dispatch(_, packet) if packet.items.contains(&0) => {}
             Request::Dispatch(kernel, packet) => gpu.run(&kernel, &packet)?,
-            Request::WaitForAny(conditions) if !conditions.is_empty() => {
-                _ = self.wait_for_any(gpu, &conditions)
-            }
-            Request::WaitForAny(conditions) | Request::WaitForAll(conditions) => {
-                conditions.into_iter().for_each(|condition| _ = self.wait_for_any(gpu, &[condition]));
-            }
+            Request::WaitForAny(conditions) if conditions.is_empty() => {}
+            Request::WaitForAny(conditions) => wait(&conditions),
+            Request::WaitForAll(conditions) => conditions.chunks(1).for_each(wait),
         }
         Ok(())
     }
@@ -167,5 +164,7 @@ impl Queue {
             // As in AMD's library. The program would otherwise take the results for good ones.
             (None, _) => process::abort(),
         }
+        // Only now, so that no wait ends before the runtime knows.
+        gpu.fail();
     }
 }

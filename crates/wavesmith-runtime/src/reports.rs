@@ -67,6 +67,11 @@ impl Reports {
         self.record(text.filter(|_| self.has_checks));
     }
 
+    /// Something that the program cannot find out. So it counts as a finding, with or without checks.
+    pub fn failure(&self, message: &Diagnostic) {
+        self.record(self.print_once(message.to_string(), message));
+    }
+
     pub fn finding(&self, finding: &Finding) {
         let places: Vec<_> = finding.sites.iter().map(|site| site.code_address).collect();
         let identity = format!("{} {} {} {places:?}", finding.kind, finding.kernel, finding.message);
