@@ -48,6 +48,11 @@ impl Framework {
         }
     }
 
+    /// Whether it says why a case has failed only after the last case.
+    pub fn explains_at_the_end(self) -> bool {
+        matches!(self, Self::Thrust)
+    }
+
     /// `None` unless the line ends this case.
     pub fn ending(self, line: &str, case: &str) -> Option<Ending> {
         let marks = match self {

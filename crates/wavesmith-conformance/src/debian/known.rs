@@ -8,11 +8,7 @@ struct Known {
 
 const KNOWN: &[Known] = &[
     Known {
-        marks: ["texture_cache_iterator", "", "does not support hipCreateTextureObject"],
-        cause: "it uses textures, which the runtime does not have",
-    },
-    Known {
-        marks: ["thrust_copy", "TestCopyIfNonTrivial", ""],
+        marks: ["thrust_copy", "TestCopyIfNonTrivial", "values are not equal"],
         cause: "its assignment operator reads its target, which rocPRIM 5.7 leaves as unset LDS",
     },
     Known {

@@ -5,7 +5,7 @@ use super::{
     known,
     watched::{ANNOUNCE, Next, Watched},
 };
-use std::{io, path::PathBuf, process::Command, time::Duration};
+use std::{io, iter, path::PathBuf, process::Command, time::Duration};
 use wavesmith::Target;
 
 /// Keeps the command line short enough.
@@ -78,7 +78,13 @@ impl Program {
             let batch = &cases[outcomes.len()..cases.len().min(outcomes.len() + CASES_AT_ONCE)];
             let running = Watched::start(self.command(gpu, &ANNOUNCE).args(self.framework.select(batch)))?;
             for case in batch {
-                let verdict = self.follow(&running, case, limit);
+                let mut verdict = self.follow(&running, case, limit, batch.len() == 1);
+                if matches!(verdict, Verdict::Missed { .. })
+                    && self.framework.explains_at_the_end()
+                    && batch.len() > 1
+                {
+                    verdict = self.explain(gpu, case, limit)?.unwrap_or(verdict);
+                }
                 let can_go_on = matches!(verdict, Verdict::Passed | Verdict::Skipped);
                 outcomes.push((case.clone(), verdict));
                 if !can_go_on {
@@ -89,7 +95,13 @@ impl Program {
         Ok(outcomes)
     }
 
-    fn follow(&self, running: &Watched, case: &str, limit: Duration) -> Verdict {
+    /// Runs a failed case alone. `None` if it does not fail then.
+    fn explain(&self, gpu: Target, case: &str, limit: Duration) -> io::Result<Option<Verdict>> {
+        let (_, verdict) = self.run(gpu, &[case.into()], limit)?.remove(0);
+        Ok(matches!(verdict, Verdict::Missed { .. }).then_some(verdict))
+    }
+
+    fn follow(&self, running: &Watched, case: &str, limit: Duration, is_alone: bool) -> Verdict {
         let (limit, mut lines) = (running.processor_time().max(self.start_up) + limit, Vec::new());
         loop {
             let line = match running.next(limit) {
@@ -107,7 +119,15 @@ impl Program {
             match self.framework.ending(&line, case) {
                 Some(Ending::Passed) => return Verdict::Passed,
                 Some(Ending::Skipped) => return Verdict::Skipped,
-                Some(Ending::Failed) => break,
+                Some(Ending::Failed) => {
+                    if is_alone && self.framework.explains_at_the_end() {
+                        let rest = iter::from_fn(|| {
+                            if let Next::Line(line) = running.next(limit) { Some(line) } else { None }
+                        });
+                        lines.extend(rest.take(MOST_LINES));
+                    }
+                    break;
+                }
                 None if line.contains(case) => lines = vec![line],
                 None if lines.len() < MOST_LINES => lines.push(line),
                 None => {}
