@@ -42,6 +42,7 @@ errors! {
     NotReady = 600, c"device not ready";
     IllegalAddress = 700, c"an illegal memory access was encountered";
     LaunchTimeOut = 702, c"the kernel did not end within its limit";
+    ContextIsDestroyed = 709, c"the object was destroyed";
     HostMemoryAlreadyRegistered = 712, c"the memory is already registered";
     HostMemoryNotRegistered = 713, c"the memory is not registered";
     LaunchFailure = 719, c"unspecified launch failure";
@@ -93,7 +94,6 @@ const NEVER_RETURNED: &[(Status, &CStr)] = &[
     (704, c"hipErrorPeerAccessAlreadyEnabled"),
     (705, c"hipErrorPeerAccessNotEnabled"),
     (708, c"hipErrorSetOnActiveProcess"),
-    (709, c"hipErrorContextIsDestroyed"),
     (710, c"hipErrorAssert"),
     (911, c"hipErrorInvalidChannelDescriptor"),
     (912, c"hipErrorInvalidTexture"),

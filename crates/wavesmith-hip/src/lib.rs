@@ -12,13 +12,17 @@
 //! | `gpu` | Does one piece of work |
 //! | `scheduler` | Decides when, and on which thread |
 //! | `modules` | Fat binaries, and their kernels and variables |
+//! | `element`, `arrays`, `array_copy`, `textures` | Images, and the objects through which kernels reach them |
 //! | `graph`, `executable_graph`, `capture`, `streams`, `graph_launch` | Orders work |
 //! | `runtime` | Joins them all |
 //! | `entry`, `exports` | The C functions, and their names and versions |
 
 mod abi;
 mod allocation;
+mod array_copy;
+mod arrays;
 mod capture;
+mod element;
 mod entry;
 mod error;
 mod executable_graph;
@@ -38,5 +42,6 @@ mod runtime;
 mod scheduler;
 mod stream_races;
 mod streams;
+mod textures;
 mod transfer;
 mod work;

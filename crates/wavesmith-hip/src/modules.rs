@@ -190,7 +190,7 @@ pub struct Registry {
     pub modules: Table<Arc<Module>>,
     pub functions: HashMap<Handle, Arc<Symbol>>,
     pub variables: HashMap<Handle, Arc<Symbol>>,
-    /// So that asking for a kernel again gives the same handle.
+    /// So that asking for a kernel or a texture reference again gives the same handle.
     handles: HashMap<(Handle, CString), Handle>,
 }
 
@@ -209,6 +209,14 @@ impl Registry {
             *self.handles.entry((function.module_handle, function.name.clone())).or_insert_with(new_handle);
         self.functions.entry(handle).or_insert(function);
         handle
+    }
+
+    /// For a variable of a module that the program has loaded. `make` gives the address, the first time.
+    pub fn variable_in_host(&mut self, variable: Arc<Symbol>, make: impl FnOnce() -> Handle) -> Handle {
+        let address =
+            *self.handles.entry((variable.module_handle, variable.name.clone())).or_insert_with(make);
+        self.variables.entry(address).or_insert(variable);
+        address
     }
 
     pub fn remove(&mut self, handle: Handle) -> Result<Arc<Module>> {

@@ -1,8 +1,9 @@
 //! What the GPU says of itself.
 
-use crate::abi::Properties;
+use crate::abi::{ImageLimits, Properties};
 use bytemuck::Zeroable;
 use wavesmith::{Processor, Setting, Target};
+use wavesmith_emu::image::Geometry;
 use wavesmith_runtime::Board;
 
 /// A compute unit has this many, and so has a work-group processor, which HIP counts in its place.
@@ -16,6 +17,30 @@ const CLOCK_KILOHERTZ: i32 = 100_000;
 
 fn padded<const SIZE: usize>(text: &str) -> [u8; SIZE] {
     std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0))
+}
+
+/// Those that AMD's runtime gives. It leaves the others at zero.
+fn image_limits(processor: Processor) -> ImageLimits {
+    if !processor.has_emulated_images() {
+        return ImageLimits::zeroed();
+    }
+    let [[row, ..], [buffer, ..], [width, height, _], volume, [layered_row, _, rows], planes] =
+        [Geometry::D1, Geometry::D1Buffer, Geometry::D2, Geometry::D3, Geometry::D1Array, Geometry::D2Array]
+            .map(|geometry| geometry.largest_size().map(|side| i32::try_from(side).unwrap_or(i32::MAX)));
+    ImageLimits {
+        texture_1d: row,
+        texture_1d_linear: buffer,
+        texture_2d: [width, height],
+        texture_3d: volume,
+        texture_1d_layered: [layered_row, rows],
+        texture_2d_layered: planes,
+        surface_1d: row,
+        surface_2d: [width, height],
+        surface_3d: volume,
+        surface_1d_layered: [layered_row, rows],
+        surface_2d_layered: planes,
+        ..ImageLimits::zeroed()
+    }
 }
 
 pub fn properties(target: Target) -> Properties {
@@ -55,6 +80,7 @@ pub fn properties(target: Target) -> Properties {
         max_threads_per_multi_processor: (waves * lanes) as i32,
         max_blocks_per_multi_processor: waves as i32,
         mem_pitch: i32::MAX as u64,
+        image_limits: image_limits(processor),
         texture_alignment: PITCH_ALIGNMENT,
         texture_pitch_alignment: PITCH_ALIGNMENT,
         surface_alignment: PITCH_ALIGNMENT,
@@ -104,6 +130,11 @@ pub fn attribute(gpu: &Properties, processor: Processor, attribute: u32) -> Opti
         25 => gpu.max_blocks_per_multi_processor,
         26..=28 => gpu.max_threads_dim[attribute as usize - 26],
         29..=31 => gpu.max_grid_size[attribute as usize - 29],
+        32 => gpu.image_limits.surface_1d,
+        39 => gpu.image_limits.texture_1d,
+        41 => gpu.image_limits.texture_1d_linear,
+        43 | 44 => gpu.image_limits.texture_2d[attribute as usize - 43],
+        49..=51 => gpu.image_limits.texture_3d[attribute as usize - 49],
         55 | 56 => gpu.max_threads_per_block,
         57 => gpu.max_threads_per_multi_processor,
         58 => size(gpu.mem_pitch),
@@ -130,8 +161,9 @@ pub fn attribute(gpu: &Properties, processor: Processor, attribute: u32) -> Opti
         10011 => gpu.is_large_bar,
         // Streams can wait for values, memory is fine-grained, and the GPU is one die.
         10013 | 10016 | 10018 => 1,
+        10014 => processor.has_emulated_images().into(),
         10019 => processor.vgprs(processor.default_wave_size()).addressable as i32,
-        // What the GPU lacks, such as images and virtual memory.
+        // What the GPU lacks, such as cubes and virtual memory.
         ..=92 | 10000..=10020 => 0,
         _ => return None,
     })

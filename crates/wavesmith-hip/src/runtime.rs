@@ -1,7 +1,9 @@
 //! All that the library keeps, and what joins its parts.
 
 use crate::{
-    abi::{Address, Configuration, Handle},
+    abi::{Address, Configuration, CopyParameters, Handle},
+    array_copy::{self, Unit},
+    arrays::Arrays,
     error::{Error, Result, require, valid},
     executable_graph::ExecutableGraph,
     gpu::Gpu,
@@ -14,6 +16,7 @@ use crate::{
     pools::Pool,
     scheduler::Scheduler,
     streams::Streams,
+    textures::{Maker, Objects},
     transfer::{Reach, Transfer},
     work::Work,
 };
@@ -31,6 +34,8 @@ pub struct Runtime {
     streams: Mutex<Streams>,
     pub registry: Mutex<Registry>,
     pub pools: Mutex<Table<Arc<Pool>>>,
+    pub arrays: Arrays,
+    pub objects: Objects,
     pub default_pool: Handle,
     pub current_pool: AtomicUsize,
     pub graph_pool: Arc<Pool>,
@@ -47,6 +52,8 @@ impl Runtime {
             streams: Mutex::new(Streams::new()),
             registry: Mutex::new(Registry::new()),
             pools: pools.into(),
+            arrays: Arrays::default(),
+            objects: Objects::default(),
             default_pool,
             current_pool: default_pool.into(),
             graph_pool: Pool::new().into(),
@@ -88,6 +95,24 @@ impl Runtime {
         match self.submit(stream, transfer.into())? {
             Some(point) if reach >= awaited => self.scheduler.wait(&[point]),
             _ => Ok(()),
+        }
+    }
+
+    /// A copy whose sides may be arrays.
+    pub fn copy(&self, parameters: CopyParameters, unit: Unit, function: &'static str) -> Result<Transfer> {
+        array_copy::transfer((self.gpu(), &self.arrays), parameters, unit, function)
+    }
+
+    pub fn maker(&self, function: &'static str) -> Maker<'_> {
+        Maker { gpu: self.gpu(), arrays: &self.arrays, function }
+    }
+
+    /// Waits for all work, and then frees something. That goes on if the device has failed, or it would be lost.
+    pub fn when_idle(&'static self, free: impl FnOnce() -> Result) -> Result {
+        match self.scheduler.wait_for_all() {
+            // A host function cannot wait, and later work may still need the memory.
+            Err(Error::NotSupported) => Err(Error::NotSupported),
+            health => free().and(health),
         }
     }
 

@@ -135,7 +135,7 @@ impl Streams {
     }
 
     /// What work that was added to the stream now would wait for. It is an error if the stream is being captured.
-    pub fn frontier(&mut self, stream: Handle) -> Result<Points> {
+    fn frontier(&mut self, stream: Handle) -> Result<Points> {
         if let Some(capture) = self.capture_of(stream) {
             return Err(self.captures.get_mut(capture)?.spoil(Error::StreamCaptureUnsupported));
         }
@@ -149,6 +149,15 @@ impl Streams {
         }
         let blocking = self.streams.all.values().filter(|stream| stream.is_blocking());
         Ok(blocking.filter_map(|stream| stream.last.as_ref()).chain(&self.orphans).cloned().collect())
+    }
+
+    /// What the host waits for when it waits for the stream. Later work in the null stream is no part of another.
+    pub fn submitted(&mut self, stream: Handle) -> Result<Points> {
+        let frontier = self.frontier(stream)?;
+        if stream == NULL_STREAM {
+            return Ok(frontier);
+        }
+        Ok(self.streams.get(stream)?.last.iter().cloned().collect())
     }
 
     /// Submits work that waits for `also`, besides the stream's frontier.

@@ -31,10 +31,8 @@ impl Region {
             return Ok(Self { start: memory.address, extent: [0; 3], pitch, layer_pitch: 0, span: 0 });
         }
         valid(memory.address != 0)?;
-        require(
-            x.saturating_add(width) <= pitch || (height, depth, pitch) == (1, 1, 0),
-            Error::InvalidPitchValue,
-        )?;
+        require(memory.width <= pitch, Error::InvalidPitchValue)?;
+        valid(x.saturating_add(width) <= pitch || (height, depth, pitch) == (1, 1, 0))?;
         valid(depth == 1 || y.saturating_add(height) <= memory.height)?;
         let lay_out = || {
             let layer_pitch = pitch.checked_mul(memory.height)?;
@@ -73,7 +71,7 @@ fn pointer(address: Address) -> *mut u8 {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     Device,
-    /// Pinned or managed memory too.
+    /// Pinned or managed memory too, or an array.
     Shared,
     /// Memory that only the host can use, too.
     Pageable,
@@ -105,17 +103,16 @@ pub struct Transfer {
     pub function: &'static str,
 }
 
-fn flat(address: Address, pitch: u64, height: u64) -> CopySide {
-    CopySide { memory: Pitched { address, pitch, width: pitch, height }, ..CopySide::default() }
+pub fn flat(address: Address, pitch: u64, [width, height]: [u64; 2]) -> CopySide {
+    CopySide { memory: Pitched { address, pitch, width, height }, ..CopySide::default() }
 }
 
 impl Transfer {
-    /// As in AMD's runtime, the addresses decide which way a copy goes, whatever its kind says.
+    /// As in AMD's runtime, the addresses decide which way a copy goes, whatever its kind says. Arrays are
+    /// for [`crate::array_copy`] to replace.
     pub fn copy(parameters: CopyParameters, function: &'static str) -> Result<Self> {
         let CopyParameters { from, to, extent, kind } = parameters;
         require(kind <= BY_ADDRESSES || kind == WITHOUT_COMPUTE_UNITS, Error::InvalidMemcpyDirection)?;
-        // No function here makes an array.
-        valid(from.array == 0 && to.array == 0)?;
         let [to, from] = [to, from].map(|side| Region::new(side.memory, side.position, extent));
         Ok(Self { to: to?, from: Some(from?), source: Source::Memory(parameters), function })
     }
@@ -132,12 +129,12 @@ impl Transfer {
         kind: u32,
         function: &'static str,
     ) -> Result<Self> {
-        let [to, from] = [to, from].map(|[address, pitch]| flat(address, pitch, height));
+        let [to, from] = [to, from].map(|[address, pitch]| flat(address, pitch, [width, height]));
         Self::copy(CopyParameters { from, to, extent: Extent([width, height, 1]), kind }, function)
     }
 
     pub fn fill_3d(to: Pitched, value: u8, extent: Extent, function: &'static str) -> Result<Self> {
-        let to = Region::new(to, Extent::default(), extent).map_err(|_| Error::InvalidValue)?;
+        let to = Region::new(Pitched { width: 0, ..to }, Extent::default(), extent)?;
         Ok(Self { to, from: None, source: Source::Element { value: value.into(), size: 1 }, function })
     }
 
@@ -145,7 +142,7 @@ impl Transfer {
         let FillParameters { to, element_size: size, height, pitch, value, width } = parameters;
         valid(matches!(size, 1 | 2 | 4))?;
         let width = width.checked_mul(size.into()).ok_or(Error::InvalidValue)?;
-        let memory = flat(to, if height == 1 { pitch.max(width) } else { pitch }, height).memory;
+        let memory = flat(to, if height == 1 { pitch.max(width) } else { pitch }, [width, height]).memory;
         let filled = Self::fill_3d(memory, 0, Extent([width, height, 1]), function)?;
         Ok(Self { source: Source::Element { value, size }, ..filled })
     }
@@ -171,7 +168,12 @@ impl Transfer {
         }
         let to = Reach::of(self.to.hold(memory, AccessKind::Write, self.function)?);
         match self.from {
-            Some(from) => Ok(to.max(Reach::of(from.hold(memory, AccessKind::Read, self.function)?))),
+            Some(from) => {
+                let from = Reach::of(from.hold(memory, AccessKind::Read, self.function)?);
+                let has_array =
+                    matches!(self.source, Source::Memory(it) if it.from.array != 0 || it.to.array != 0);
+                Ok(to.max(from).max(if has_array { Reach::Shared } else { Reach::Device }))
+            }
             None => valid(to != Reach::Pageable).map(|()| to),
         }
     }

@@ -94,3 +94,29 @@ fn a_program_whose_rpath_has_another_runtime_gets_this_one() {
         scratch.run("wavesmith exec --arch gfx90a -- ./main").failed(1);
     }
 }
+
+/// The nodes' parameters are spelled out, since HIP 7's headers no longer have the older structure.
+#[test]
+fn the_drivers_fill_node_has_another_structure_before_hip_7() {
+    let source = r#"
+        #include <dlfcn.h>
+        #define CALL(name, ...) if (((int (*)())dlsym(library, #name))(__VA_ARGS__)) return 100
+        int main(int count, char **arguments) {
+          void *library = dlopen(arguments[1], RTLD_NOW), *graph, *node, *executable;
+          short *memory;
+          CALL(hipMallocManaged, &memory, 8ul, 1);
+          struct { void *to; long pitch; int value, size; long width, height; } old = {memory, 0, 7, 2, 3, 1};
+          struct { void *to; int size; long height, pitch; int value; long width; } new = {memory, 2, 1, 0, 7, 3};
+          CALL(hipGraphCreate, &graph, 0);
+          CALL(hipDrvGraphAddMemsetNode, &node, graph, 0ul, 0ul, count > 2 ? (void *)&old : &new, 0ul);
+          CALL(hipGraphInstantiateWithFlags, &executable, graph, 0ul);
+          CALL(hipGraphLaunch, executable, 0ul);
+          CALL(hipDeviceSynchronize);
+          return memory[0] + memory[1] + memory[2] + memory[3];
+        }"#;
+    let scratch = Scratch::new();
+    scratch.write("client.c", source).run("clang-22 -w client.c -o client").succeeded();
+    for arguments in ["libamdhip64.so.6 old", "libamdhip64.so.7"] {
+        scratch.run(&format!("wavesmith exec --arch gfx90a -- ./client {arguments}")).failed(21);
+    }
+}

@@ -144,6 +144,7 @@ fn streams_with_nothing_between_them_race() {
         &report_of("--check", "race_of_a_fill_and_a_kernel", 3),
         &["by 'hipMemset' in the null stream"],
     );
+    assert_has(&report_of("--check", "race_behind_an_idle_stream", 3), &["in the null stream"]);
     assert_has(&report_of("--check", "race_in_a_graph", 3), &["a branch of a graph"]);
     assert_eq!(report_of("--check=bounds", "race_of_two_kernels", 0), "");
 }
@@ -161,5 +162,50 @@ fn a_limit_ends_an_endless_kernel() {
     assert_has(
         &report_of("--instruction-limit 10000", "endless", 0),
         &["did not end", "--instruction-limit"],
+    );
+}
+
+#[test]
+fn a_texture_or_an_array_that_is_gone_is_known_as_such() {
+    let object = "allocation 2 (hipCreateTextureObject)";
+    assert_has(
+        &report_of("", "destroyed_texture", 0),
+        &["hipDestroyTextureObject was given", object, "freed by hipDestroyTextureObject", &at("sample")],
+    );
+    let array = "allocation 1 (hipMalloc3DArray)";
+    assert_has(
+        &report_of("", "freed_array", 0),
+        &[
+            &format!("hipMemcpyAtoH was given {array}, which was freed by hipFreeArray"),
+            "hipFreeArray was given",
+            &format!("at byte 4 of {array}"),
+            &at("sample"),
+        ],
+    );
+}
+
+#[test]
+fn a_texture_or_a_copy_that_does_not_fit_is_explained() {
+    let parts = [
+        "runs over the edge of allocation 1 (hipMalloc3DArray), which has [16, 4, 1]",
+        "splits an element of 4 bytes",
+        "hipCreateTextureObject would read 404 bytes",
+        "must be a multiple of 256",
+        "not 16385",
+        "ignores the colour of a border",
+    ];
+    assert_has(&report_of("", "bad_textures", 0), &parts);
+    let run = MISTAKES.run_on("gfx942", "", "no_images");
+    assert_eq!(run.stdout, "done\n");
+    assert_has(&run.stderr, &["gfx942 has no image instructions"]);
+}
+
+#[test]
+fn the_checks_see_through_textures() {
+    let array = "byte 4 of allocation 1 (hipMalloc3DArray)";
+    assert_has(&report_of("--check", "unset_array", 3), &["uninitialized", array, &at("sample")]);
+    assert_has(
+        &report_of("--check", "race_on_an_array", 3),
+        &["a write by 'hipMemcpy2DToArrayAsync'", array, &at("sample")],
     );
 }

@@ -22,6 +22,7 @@ programs! {
     STREAMS = "streams.hip", "-pthread";
     GRAPHS = "graphs.hip", "";
     KERNELS = "kernels.hip", "-g -ffast-math -Xarch_device -fno-fast-math -fno-gpu-flush-denormals-to-zero";
+    TEXTURES = "textures.hip", "-Wno-deprecated-declarations";
     MISTAKES = "mistakes.hip", "--for-checks";
 }
 
@@ -29,6 +30,7 @@ impl Program {
     fn build(file: &str, source: &'static str, flags: &str) -> Self {
         let scratch = Scratch::new();
         scratch.write(file, source).write("cases.h", include_str!("programs/cases.h"));
+        scratch.write("arrays.h", include_str!("programs/arrays.h"));
         let gpus = GPUS.join(",");
         scratch.run(&format!("wavesmith hipcc {file} --offload-arch={gpus} -Wno-unused-result -Wno-unused-value {flags} -o program")).succeeded();
         Self { scratch, source }

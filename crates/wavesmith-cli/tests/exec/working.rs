@@ -1,6 +1,6 @@
 //! Programs with no mistake in them.
 
-use crate::support::{GPUS, GRAPHS, KERNELS, MEMORY, Program, STREAMS};
+use crate::support::{GPUS, GRAPHS, KERNELS, MEMORY, Program, STREAMS, TEXTURES};
 
 /// The checks must find nothing in them either.
 fn every_case_passes(program: &Program) {
@@ -35,4 +35,9 @@ fn graphs_and_captures() {
 #[test]
 fn properties_launches_and_modules() {
     every_case_passes(&KERNELS);
+}
+
+#[test]
+fn arrays_textures_and_surfaces() {
+    every_case_passes(&TEXTURES);
 }

@@ -30,7 +30,7 @@ pub struct Properties {
     pub integrated: i32,
     pub can_map_host_memory: i32,
     pub compute_mode: i32,
-    pub image_limits: [[i32; 20]; 2],
+    pub image_limits: ImageLimits,
     pub surface_alignment: u64,
     pub concurrent_kernels: i32,
     pub ecc_enabled: i32,
@@ -96,6 +96,32 @@ pub struct Properties {
     pub asic_revision: i32,
 }
 
+/// The largest textures and surfaces.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub struct ImageLimits {
+    pub texture_1d: i32,
+    pub texture_1d_mipmap: i32,
+    pub texture_1d_linear: i32,
+    pub texture_2d: [i32; 2],
+    pub texture_2d_mipmap: [i32; 2],
+    /// The last is a pitch.
+    pub texture_2d_linear: [i32; 3],
+    pub texture_2d_gather: [i32; 2],
+    pub texture_3d: [i32; 3],
+    pub texture_3d_other: [i32; 3],
+    pub texture_cube: i32,
+    pub texture_1d_layered: [i32; 2],
+    pub texture_2d_layered: [i32; 3],
+    pub texture_cube_layered: [i32; 2],
+    pub surface_1d: i32,
+    pub surface_2d: [i32; 2],
+    pub surface_3d: [i32; 3],
+    pub surface_1d_layered: [i32; 2],
+    pub surface_2d_layered: [i32; 3],
+    pub surface_cubes: [i32; 3],
+}
+
 /// That of HIP 5.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
@@ -132,7 +158,10 @@ pub struct OldProperties {
     integrated: i32,
     cooperative_launch: i32,
     cooperative_multi_device_launch: i32,
-    image_limits: [i32; 7],
+    texture_1d_linear: i32,
+    texture_1d: i32,
+    texture_2d: [i32; 2],
+    texture_3d: [i32; 3],
     hdp_mem_flush_cntl: usize,
     hdp_reg_flush_cntl: usize,
     mem_pitch: u64,
@@ -188,6 +217,10 @@ impl From<&Properties> for OldProperties {
             integrated: new.integrated,
             cooperative_launch: new.cooperative_launch,
             cooperative_multi_device_launch: new.cooperative_multi_device_launch,
+            texture_1d_linear: new.image_limits.texture_1d_linear,
+            texture_1d: new.image_limits.texture_1d,
+            texture_2d: new.image_limits.texture_2d,
+            texture_3d: new.image_limits.texture_3d,
             hdp_mem_flush_cntl: new.hdp_mem_flush_cntl,
             hdp_reg_flush_cntl: new.hdp_reg_flush_cntl,
             mem_pitch: new.mem_pitch,

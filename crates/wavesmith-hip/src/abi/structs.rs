@@ -110,15 +110,15 @@ pub struct DriverCopy3D<Size> {
     pub extent: [Size; 3],
 }
 
-/// `hipMemcpy3DOperand`, as it is for a pointer.
+/// `hipMemcpy3DOperand`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct BatchSide {
     pub kind: u32,
-    pub address: Address,
-    pub row_length: u64,
-    pub layer_height: u64,
-    pub location: Location,
+    /// An address, or an array's handle.
+    pub place: Address,
+    /// The length of a row and the height of a layer, or a position in the array.
+    pub numbers: [u64; 3],
 }
 
 /// `hipMemcpy3DBatchOp`.
@@ -142,6 +142,18 @@ pub struct FillParameters {
     pub pitch: u64,
     pub value: u32,
     pub width: u64,
+}
+
+/// `HIP_MEMSET_NODE_PARAMS`, which the driver's functions take before HIP 7.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct OldFillParameters {
+    pub to: Address,
+    pub pitch: u64,
+    pub value: u32,
+    pub element_size: u32,
+    pub width: u64,
+    pub height: u64,
 }
 
 #[derive(Clone, Copy)]

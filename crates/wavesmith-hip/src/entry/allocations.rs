@@ -83,16 +83,13 @@ pub extern "C" fn hipMalloc3D(to: Pointer<Pitched>, extent: Extent) -> Status {
     })
 }
 
-/// Waits for the device first. What a failed device has not freed would be lost, so that goes on.
 fn free(runtime: &'static Runtime, address: Address, function: &'static str) -> Result {
     if address == 0 {
         return Ok(());
     }
     runtime.streams().check_no_capture()?;
-    let health = runtime.scheduler.wait_for_all();
-    runtime.gpu().memory.check_free(address, function)?;
-    runtime.gpu().memory.remove(address, function);
-    health
+    let memory = &runtime.gpu().memory;
+    runtime.when_idle(|| memory.check_free(address, function).map(|_| memory.remove(address, function)))
 }
 
 pub extern "C" fn hipFree(address: Address) -> Status {
@@ -113,9 +110,10 @@ pub extern "C" fn hipHostUnregister(address: Address) -> Status {
         let found = runtime.gpu().memory.find(address);
         let is_registered = found.is_some_and(|it| it.kind == Kind::Registered && it.address() == address);
         require(is_registered, Error::HostMemoryNotRegistered)?;
-        let health = runtime.scheduler.wait_for_all();
-        runtime.gpu().memory.remove(address, "hipHostUnregister");
-        health
+        runtime.when_idle(|| {
+            runtime.gpu().memory.remove(address, "hipHostUnregister");
+            Ok(())
+        })
     })
 }
 

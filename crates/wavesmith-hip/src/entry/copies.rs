@@ -1,17 +1,16 @@
-//! Copies of every shape.
+//! Copies of every shape, in the runtime's terms.
 
-use super::{call::call, devices::check_device};
+use super::{arrays::find_array, call::call, devices::check_device};
 use crate::{
     abi::{
         Address, BY_ADDRESSES, BatchCopy, BatchSide, CopyParameters, CopySide, DEVICE_TO_DEVICE,
-        DEVICE_TO_HOST, DriverCopy2D, DriverCopy3D, DriverMemory, DriverSide2D, DriverSide3D, Extent,
-        HOST_TO_DEVICE, Handle, PeerCopyParameters, Pitched, Pointer,
+        DEVICE_TO_HOST, Extent, HOST_TO_DEVICE, Handle, PeerCopyParameters, Pointer,
     },
-    error::{Error, Result, Status, valid},
-    host::Major,
+    array_copy::Unit,
+    error::{Error, Result, Status},
     runtime::Runtime,
     streams::NULL_STREAM,
-    transfer::{Reach, Transfer},
+    transfer::{Reach, Transfer, flat},
 };
 
 /// The host waits, unless all of the memory is the device's.
@@ -184,11 +183,11 @@ pub extern "C" fn hipMemcpy2DAsync(
 }
 
 pub extern "C" fn hipMemcpy3D(parameters: Pointer<CopyParameters>) -> Status {
-    transfer_now(NULL_STREAM, |_| Transfer::copy(parameters.read()?, "hipMemcpy3D"))
+    transfer_now(NULL_STREAM, |runtime| runtime.copy(parameters.read()?, Unit::Elements, "hipMemcpy3D"))
 }
 
 pub extern "C" fn hipMemcpy3DAsync(parameters: Pointer<CopyParameters>, stream: Handle) -> Status {
-    transfer_later(stream, |_| Transfer::copy(parameters.read()?, "hipMemcpy3DAsync"))
+    transfer_later(stream, |runtime| runtime.copy(parameters.read()?, Unit::Elements, "hipMemcpy3DAsync"))
 }
 
 pub extern "C" fn hipMemcpy3DPeer(parameters: Pointer<PeerCopyParameters>) -> Status {
@@ -196,83 +195,28 @@ pub extern "C" fn hipMemcpy3DPeer(parameters: Pointer<PeerCopyParameters>) -> St
 }
 
 pub extern "C" fn hipMemcpy3DPeerAsync(parameters: Pointer<PeerCopyParameters>, stream: Handle) -> Status {
-    transfer_later(stream, |_| {
+    transfer_later(stream, |runtime| {
         let PeerCopyParameters { from, from_device, to, to_device, extent } = parameters.read()?;
         check_device(to_device).and(check_device(from_device))?;
-        Transfer::copy(CopyParameters { from, to, extent, kind: DEVICE_TO_DEVICE }, "hipMemcpy3DPeer")
+        runtime.copy(
+            CopyParameters { from, to, extent, kind: DEVICE_TO_DEVICE },
+            Unit::Elements,
+            "hipMemcpy3DPeer",
+        )
     })
-}
-
-fn driver_side<Size: Into<u64>>(
-    side: DriverSide3D<Size>,
-    Extent([width, height, _]): Extent,
-) -> Result<CopySide> {
-    let DriverMemory { memory_type, host, device, .. } = side.memory;
-    let (host_type, array_type) = if Major::of_program() == Major::V5 { (0, 2) } else { (1, 10) };
-    valid(memory_type != array_type)?;
-    let (position, pitch, rows) = (side.position.map(Into::into), side.pitch.into(), side.height.into());
-    // Zero stands for rows and layers with nothing between them.
-    let memory = Pitched {
-        address: if memory_type == host_type { host } else { device },
-        pitch: if pitch == 0 { position[0].saturating_add(width) } else { pitch },
-        width,
-        height: if rows == 0 { position[1].saturating_add(height) } else { rows },
-    };
-    Ok(CopySide { array: 0, position: Extent(position), memory })
-}
-
-fn driver_copy<Size: Into<u64>>(copy: DriverCopy3D<Size>, function: &'static str) -> Result<Transfer> {
-    let extent = Extent(copy.extent.map(Into::into));
-    let (from, to) = (driver_side(copy.from, extent)?, driver_side(copy.to, extent)?);
-    Transfer::copy(CopyParameters { from, to, extent, kind: BY_ADDRESSES }, function)
-}
-
-pub fn driver_copy_3d(copy: Pointer<DriverCopy3D<u64>>) -> Result<Transfer> {
-    match Major::of_program() {
-        Major::V5 => driver_copy(copy.cast::<DriverCopy3D<u32>>().read()?, "hipDrvMemcpy3D"),
-        _ => driver_copy(copy.read()?, "hipDrvMemcpy3D"),
-    }
-}
-
-fn driver_copy_2d(copy: Pointer<DriverCopy2D>) -> Result<Transfer> {
-    let DriverCopy2D { from, to, extent: [width, height] } = copy.read()?;
-    let [from, to] = [from, to].map(|DriverSide2D { position: [x, y], memory, pitch }| DriverSide3D {
-        position: [x, y, 0],
-        level_of_detail: 0,
-        memory,
-        pitch,
-        height: 0,
-    });
-    driver_copy(DriverCopy3D { from, to, extent: [width, height, 1] }, "hipMemcpyParam2D")
-}
-
-pub extern "C" fn hipMemcpyParam2D(copy: Pointer<DriverCopy2D>) -> Status {
-    transfer_now(NULL_STREAM, |_| driver_copy_2d(copy))
-}
-
-pub extern "C" fn hipMemcpyParam2DAsync(copy: Pointer<DriverCopy2D>, stream: Handle) -> Status {
-    transfer_later(stream, |_| driver_copy_2d(copy))
-}
-
-pub extern "C" fn hipDrvMemcpy3D(copy: Pointer<DriverCopy3D<u64>>) -> Status {
-    transfer_now(NULL_STREAM, |_| driver_copy_3d(copy))
-}
-
-pub extern "C" fn hipDrvMemcpy3DAsync(copy: Pointer<DriverCopy3D<u64>>, stream: Handle) -> Status {
-    transfer_later(stream, |_| driver_copy_3d(copy))
 }
 
 fn batch(
     count: usize,
     failed: Pointer<usize>,
     stream: Handle,
-    make: impl Fn(usize) -> Result<Transfer>,
+    make: impl Fn(&Runtime, usize) -> Result<Transfer>,
 ) -> Status {
     call(|runtime| {
         failed.write_if_wanted(usize::MAX);
         (0..count).try_for_each(|index| {
             let outcome =
-                make(index).and_then(|transfer| runtime.transfer(transfer, stream, Reach::Pageable));
+                make(runtime, index).and_then(|transfer| runtime.transfer(transfer, stream, Reach::Pageable));
             outcome.inspect_err(|_| failed.write_if_wanted(index))
         })
     })
@@ -289,7 +233,7 @@ pub extern "C" fn hipMemcpyBatchAsync(
     failed: Pointer<usize>,
     stream: Handle,
 ) -> Status {
-    batch(count, failed, stream, |index| {
+    batch(count, failed, stream, |_, index| {
         let [to, from, size] = [to, from, sizes].map(|list| list.at(index).read());
         Transfer::copy_1d(to?, from?, size?, BY_ADDRESSES, "hipMemcpyBatchAsync")
     })
@@ -302,18 +246,31 @@ pub extern "C" fn hipMemcpy3DBatchAsync(
     _flags: u64,
     stream: Handle,
 ) -> Status {
+    const FUNCTION: &str = "hipMemcpy3DBatchAsync";
     const POINTER: u32 = 1;
-    batch(count, failed, stream, |index| {
+    const ARRAY: u32 = 2;
+    batch(count, failed, stream, |runtime, index| {
         let BatchCopy { from, to, extent, .. } = copies.at(index).read()?;
-        let [from, to] = [from, to].map(|BatchSide { kind, address, row_length, layer_height, .. }| {
-            let [width, height, _] = extent.0;
-            let memory =
-                Pitched { address, pitch: row_length.max(width), width, height: layer_height.max(height) };
-            (kind == POINTER).then_some(CopySide { memory, ..CopySide::default() }).ok_or(Error::InvalidValue)
+        // With an array on one side, the other's rows count its elements too.
+        let element_size = match [from, to].into_iter().find(|side| side.kind == ARRAY) {
+            Some(side) => find_array(runtime, side.place as Handle, FUNCTION)?.element.size(),
+            None => 1,
+        };
+        let [from, to] = [from, to].map(|BatchSide { kind, place, numbers }| match kind {
+            POINTER => {
+                let ([width, height, _], [row_length, layer_height, _]) = (extent.0, numbers);
+                let pitch = row_length.max(width).saturating_mul(element_size);
+                Ok(flat(place, pitch, [width, layer_height.max(height)]))
+            }
+            ARRAY => {
+                Ok(CopySide { array: place as Handle, position: Extent(numbers), ..CopySide::default() })
+            }
+            _ => Err(Error::InvalidValue),
         });
-        Transfer::copy(
+        runtime.copy(
             CopyParameters { from: from?, to: to?, extent, kind: BY_ADDRESSES },
-            "hipMemcpy3DBatchAsync",
+            Unit::Elements,
+            FUNCTION,
         )
     })
 }

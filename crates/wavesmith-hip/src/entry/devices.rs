@@ -128,6 +128,8 @@ pub extern "C" fn hipDeviceReset() -> Status {
             let _ = module.unload(runtime.gpu(), FUNCTION);
         }
         runtime.streams().reset();
+        runtime.arrays.forget_all(FUNCTION);
+        runtime.objects.forget_all();
         runtime.gpu().memory.remove_all(FUNCTION);
         runtime.gpu().recover();
         runtime.device_flags.store(0, Relaxed);

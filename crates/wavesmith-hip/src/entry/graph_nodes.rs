@@ -2,17 +2,19 @@
 
 use super::{
     call::call,
-    copies::{driver_copy_3d, from_symbol, to_symbol},
+    copies::{from_symbol, to_symbol},
+    driver_copies::{driver_copy_3d, for_driver},
     pools::allocate_from,
 };
 use crate::{
     abi::{
         Address, AllocationNode, Configuration, CopyParameters, DriverCopy3D, FillParameters, Handle,
-        HostNode, KernelNode, Location, Pointer, PoolProperties,
+        HostNode, KernelNode, Location, OldFillParameters, Pointer, PoolProperties,
     },
+    array_copy::Unit,
     error::{Error, Result, Status, valid},
     graph::{Action, node_type},
-    host::lock,
+    host::{Major, lock},
     kernel::{Given, grid_items},
     runtime::Runtime,
     transfer::{Source, Transfer},
@@ -107,6 +109,7 @@ node_functions! {
         hipGraphAddEventWaitNode, hipGraphEventWaitNodeSetEvent, hipGraphExecEventWaitNodeSetEvent;
     any(parameters: Pointer<u32>) => hipGraphAddNode, hipGraphNodeSetParams, hipGraphExecNodeSetParams;
     child(child_graph: Handle) => hipGraphAddChildGraphNode;
+    driver_fill(parameters: Pointer<FillParameters>) => hipDrvGraphAddMemsetNode;
     nothing() => hipGraphAddEmptyNode;
     allocate(parameters: Pointer<AllocationNode>) => hipGraphAddMemAllocNode;
     free(address: Address) => hipGraphAddMemFreeNode;
@@ -118,6 +121,14 @@ pub extern "C" fn hipGraphExecChildGraphNodeSetParams(
     graph: Handle,
 ) -> Status {
     set_in_executable(executable, node, |runtime| child(runtime, graph))
+}
+
+pub extern "C" fn hipDrvGraphExecMemsetNodeSetParams(
+    executable: Handle,
+    node: Handle,
+    parameters: Pointer<FillParameters>,
+) -> Status {
+    set_in_executable(executable, node, |runtime| driver_fill(runtime, parameters))
 }
 
 fn kernel(runtime: &Runtime, parameters: Pointer<KernelNode>) -> Result<Action> {
@@ -132,7 +143,7 @@ fn checked(runtime: &Runtime, transfer: Transfer) -> Result<Action> {
 }
 
 fn copy(runtime: &Runtime, parameters: Pointer<CopyParameters>) -> Result<Action> {
-    checked(runtime, Transfer::copy(parameters.read()?, "a graph's copy")?)
+    checked(runtime, runtime.copy(parameters.read()?, Unit::Elements, "a graph's copy")?)
 }
 
 fn copy_1d(runtime: &Runtime, to: Address, from: Address, size: u64, kind: u32) -> Result<Action> {
@@ -162,11 +173,20 @@ fn copy_from_symbol(
 }
 
 fn driver_copy(runtime: &Runtime, parameters: Pointer<DriverCopy3D<u64>>) -> Result<Action> {
-    checked(runtime, driver_copy_3d(parameters)?)
+    checked(runtime, driver_copy_3d(runtime, parameters)?)
 }
 
 fn fill(runtime: &Runtime, parameters: Pointer<FillParameters>) -> Result<Action> {
     checked(runtime, Transfer::fill(parameters.read()?, "a graph's fill")?)
+}
+
+fn driver_fill(runtime: &Runtime, parameters: Pointer<FillParameters>) -> Result<Action> {
+    if Major::of_program() == Major::V7 {
+        return fill(runtime, parameters);
+    }
+    let OldFillParameters { to, pitch, value, element_size, width, height } = parameters.cast().read()?;
+    let parameters = FillParameters { to, element_size, height, pitch, value, width };
+    checked(runtime, Transfer::fill(parameters, "a graph's fill")?)
 }
 
 fn host(_: &Runtime, parameters: Pointer<HostNode>) -> Result<Action> {
@@ -233,10 +253,20 @@ pub extern "C" fn hipGraphKernelNodeGetParams(node: Handle, to: Pointer<KernelNo
     )
 }
 
+fn copy_parameters(action: &Action) -> Option<CopyParameters> {
+    let Action::Work(Work::Transfer(transfer)) = action else { return None };
+    if let Source::Memory(parameters) = transfer.source { Some(parameters) } else { None }
+}
+
 pub extern "C" fn hipGraphMemcpyNodeGetParams(node: Handle, to: Pointer<CopyParameters>) -> Status {
-    get(node, to, |action| {
-        let Action::Work(Work::Transfer(transfer)) = action else { return None };
-        if let Source::Memory(parameters) = transfer.source { Some(parameters) } else { None }
+    get(node, to, copy_parameters)
+}
+
+pub extern "C" fn hipDrvGraphMemcpyNodeGetParams(node: Handle, to: Pointer<DriverCopy3D<u64>>) -> Status {
+    call(|runtime| {
+        let copy =
+            copy_parameters(&runtime.streams().graphs.nodes.get(node)?.action).ok_or(Error::InvalidValue)?;
+        to.write(for_driver(runtime, copy, "hipDrvGraphMemcpyNodeGetParams")?)
     })
 }
 

@@ -44,14 +44,6 @@ pub extern "C" fn hipGetDriverEntryPoint(
     call(|_| look_up(name, version, flags, to, status)?.then_some(()).ok_or(Error::InvalidValue))
 }
 
-/// `hipChannelFormatDesc`.
-#[repr(C)]
-pub struct ChannelFormat([i32; 5]);
-
-pub extern "C" fn hipCreateChannelDesc(x: i32, y: i32, z: i32, w: i32, kind: i32) -> ChannelFormat {
-    ChannelFormat([x, y, z, w, kind])
-}
-
 /// For the functions that give tracers and debuggers a name.
 pub extern "C" fn unknown_name() -> *const c_char {
     c"unknown".as_ptr()

@@ -2,11 +2,14 @@
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "HIP has chosen the names and the arguments")]
 
 mod allocations;
+mod array_copies;
+mod arrays;
 mod call;
 mod captures;
 mod contexts;
 mod copies;
 mod devices;
+mod driver_copies;
 mod errors;
 mod events;
 mod fills;
@@ -21,13 +24,19 @@ mod pointers;
 mod pools;
 mod registration;
 mod streams;
+mod texture_bindings;
+mod texture_references;
+mod textures;
 
 pub use allocations::*;
+pub use array_copies::*;
+pub use arrays::*;
 pub use call::unsupported;
 pub use captures::*;
 pub use contexts::*;
 pub use copies::*;
 pub use devices::*;
+pub use driver_copies::*;
 pub use errors::*;
 pub use events::*;
 pub use fills::*;
@@ -42,3 +51,6 @@ pub use pointers::*;
 pub use pools::*;
 pub use registration::*;
 pub use streams::*;
+pub use texture_bindings::*;
+pub use texture_references::*;
+pub use textures::*;

@@ -1,6 +1,7 @@
 //! The functions that `-fgpu-default-stream=per-thread` chooses, in which the null stream means the thread's own.
 
 use super::{
+    array_copies::{hipMemcpy2DFromArrayAsync, hipMemcpy2DToArrayAsync},
     captures::{
         hipStreamBeginCapture, hipStreamEndCapture, hipStreamGetCaptureInfo, hipStreamGetCaptureInfo_v2,
         hipStreamIsCapturing,
@@ -23,6 +24,7 @@ use crate::{
         Address, Arguments, CopyParameters, Dim3, Extent, Handle, HostFunction, Pitched, Pointer,
         StreamCallback,
     },
+    array_copy::Unit,
     error::Status,
     streams::{NULL_STREAM, PER_THREAD_STREAM},
     transfer::Transfer,
@@ -46,6 +48,10 @@ with_own_stream! {
     hipLaunchKernel_spt = hipLaunchKernel(function: Handle, grid: Dim3, block: Dim3, arguments: Arguments, lds: usize;);
     hipMemcpy2DAsync_spt =
         hipMemcpy2DAsync(to: Address, to_pitch: u64, from: Address, pitch: u64, width: u64, height: u64, kind: u32;);
+    hipMemcpy2DFromArrayAsync_spt = hipMemcpy2DFromArrayAsync(
+        to: Address, pitch: u64, from: Handle, x: u64, y: u64, width: u64, height: u64, kind: u32;);
+    hipMemcpy2DToArrayAsync_spt = hipMemcpy2DToArrayAsync(
+        to: Handle, x: u64, y: u64, from: Address, pitch: u64, width: u64, height: u64, kind: u32;);
     hipMemcpy3DAsync_spt = hipMemcpy3DAsync(parameters: Pointer<CopyParameters>;);
     hipMemcpyAsync_spt = hipMemcpyAsync(to: Address, from: Address, size: u64, kind: u32;);
     hipMemcpyFromSymbolAsync_spt =
@@ -89,7 +95,7 @@ pub extern "C" fn hipMemcpy2D_spt(
 }
 
 pub extern "C" fn hipMemcpy3D_spt(parameters: Pointer<CopyParameters>) -> Status {
-    transfer_now(PER_THREAD_STREAM, |_| Transfer::copy(parameters.read()?, "hipMemcpy3D"))
+    transfer_now(PER_THREAD_STREAM, |runtime| runtime.copy(parameters.read()?, Unit::Elements, "hipMemcpy3D"))
 }
 
 pub extern "C" fn hipMemcpyToSymbol_spt(

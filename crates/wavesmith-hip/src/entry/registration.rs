@@ -73,6 +73,3 @@ pub extern "C" fn __hipRegisterManagedVar(
         Ok(())
     });
 }
-
-/// Textures and surfaces are refused when they are used.
-pub extern "C" fn register_nothing() {}

@@ -98,17 +98,17 @@ pub extern "C" fn hipExtStreamGetCUMask(stream: Handle, words: u32, to: Pointer<
     })
 }
 
-fn frontier(runtime: &Runtime, stream: Handle) -> Result<Points> {
+fn submitted(runtime: &Runtime, stream: Handle) -> Result<Points> {
     let (mut streams, stream) = runtime.with_stream(stream)?;
-    streams.frontier(stream)
+    streams.submitted(stream)
 }
 
 pub extern "C" fn hipStreamSynchronize(stream: Handle) -> Status {
-    call(|runtime| runtime.scheduler.wait(&frontier(runtime, stream)?))
+    call(|runtime| runtime.scheduler.wait(&submitted(runtime, stream)?))
 }
 
 pub extern "C" fn hipStreamQuery(stream: Handle) -> Status {
-    call(|runtime| runtime.scheduler.query(&frontier(runtime, stream)?))
+    call(|runtime| runtime.scheduler.query(&submitted(runtime, stream)?))
 }
 
 pub extern "C" fn hipLaunchHostFunc(stream: Handle, function: Option<HostFunction>, data: usize) -> Status {

@@ -21,7 +21,7 @@ CASE(the_properties_are_the_gpus) {
       {hipDeviceAttributeWarpSize, gpu.warpSize}, {hipDeviceAttributeMultiprocessorCount, gpu.multiProcessorCount},
       {hipDeviceAttributeMaxGridDimY, gpu.maxGridSize[1]}, {hipDeviceAttributeL2CacheSize, gpu.l2CacheSize},
       {hipDeviceAttributeMaxSharedMemoryPerMultiprocessor, 65536}, {hipDeviceAttributeCooperativeLaunch, 1},
-      {hipDeviceAttributeMemoryPoolsSupported, gpu.memoryPoolsSupported}, {hipDeviceAttributeImageSupport, 0}};
+      {hipDeviceAttributeMemoryPoolsSupported, gpu.memoryPoolsSupported}, {hipDeviceAttributeVirtualMemoryManagementSupported, 0}};
   for (auto [attribute, wanted] : same) {
     OK(hipDeviceGetAttribute(&value, attribute, 0));
     EXPECT(value == wanted);

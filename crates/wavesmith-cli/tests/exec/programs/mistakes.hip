@@ -1,4 +1,5 @@
 #include "cases.h"
+#include "arrays.h"
 #include <cassert>
 
 __global__ void store(int *x, long index) {
@@ -165,4 +166,72 @@ __global__ void spin(volatile int *x) { while (*x == 0) {} }
 CASE(endless) {
   spin<<<1, 1>>>(on_device<int>(1));
   GIVES(hipDeviceSynchronize(), hipErrorLaunchTimeOut);
+}
+
+__global__ void sample(hipTextureObject_t texture, int *to) {
+  *to = tex2D<int>(texture, 1.5f, 0.5f) > 0 ? 1 : *to; // sample
+}
+
+CASE(destroyed_texture) {
+  hipTextureObject_t texture = new_texture(resource_of(counting_array<int>({4, 4})));
+  OK(hipDestroyTextureObject(texture));
+  GIVES(hipDestroyTextureObject(texture), hipErrorInvalidValue);
+  sample<<<1, 1>>>(texture, on_device<int>(1));
+  GIVES(hipDeviceSynchronize(), hipErrorIllegalAddress);
+}
+
+CASE(freed_array) {
+  hipArray_t array = counting_array<int>({4, 4});
+  hipTextureObject_t texture = new_texture(resource_of(array));
+  OK(hipFreeArray(array));
+  int row[4];
+  GIVES(hipMemcpyAtoH(row, array, 0, 16), hipErrorInvalidValue);
+  GIVES(hipFreeArray(array), hipErrorContextIsDestroyed);
+  sample<<<1, 1>>>(texture, on_device<int>(1));
+  GIVES(hipDeviceSynchronize(), hipErrorIllegalAddress);
+}
+
+CASE(bad_textures) {
+  hipArray_t array = counting_array<int>({4, 4});
+  int zeros[20] = {}, *memory = on_device<int>(100);
+  GIVES(hipMemcpy2DToArray(array, 4, 0, zeros, 16, 16, 1, hipMemcpyHostToDevice), hipErrorInvalidValue);
+  GIVES(hipMemcpy2DToArray(array, 0, 0, zeros, 16, 6, 1, hipMemcpyHostToDevice), hipErrorInvalidValue);
+  GIVES(hipMemcpyToArray(array, 4, 0, zeros, 64, hipMemcpyHostToDevice), hipErrorInvalidValue);
+  EXPECT(contents<int>(array) == counting<int>(16));
+  hipTextureObject_t texture;
+  hipTextureDesc sampling = {};
+  hipChannelFormatDesc format = hipCreateChannelDesc<int>();
+  for (hipResourceDesc bad : {resource_of(memory, format, 404), resource_of(memory + 1, format, 4)})
+    GIVES(hipCreateTextureObject(&texture, &bad, &sampling, nullptr), hipErrorInvalidValue);
+  GIVES(hipMallocArray(&array, &format, 16385), hipErrorInvalidValue);
+  new_texture(resource_of(new_array<int>({4})), {{hipAddressModeBorder}, {}, {}, 0, {1}});
+}
+
+CASE(no_images) {
+  int has_images;
+  hipArray_t array;
+  hipChannelFormatDesc format = hipCreateChannelDesc<int>();
+  OK(hipDeviceGetAttribute(&has_images, hipDeviceAttributeImageSupport, 0));
+  EXPECT(!has_images);
+  GIVES(hipMallocArray(&array, &format, 4), hipErrorNotSupported);
+}
+
+CASE(unset_array) {
+  sample<<<1, 1>>>(new_texture(resource_of(new_array<int>({4, 4}))), on_device<int>(1));
+}
+
+CASE(race_on_an_array) {
+  hipArray_t array = counting_array<int>({4, 4});
+  hipTextureObject_t texture = new_texture(resource_of(array));
+  int *row = on_device<int>(4), *to = on_device<int>(1);
+  OK(hipMemcpy2DToArrayAsync(array, 0, 0, row, 16, 16, 1, hipMemcpyDeviceToDevice, new_stream()));
+  sample<<<1, 1, 0, new_stream()>>>(texture, to);
+}
+
+CASE(race_behind_an_idle_stream) {
+  hipStream_t idle = new_stream(hipStreamDefault);
+  int *x = on_device<int>(4), *to = on_device<int>(1);
+  store<<<1, 1>>>(x, 3);
+  OK(hipStreamSynchronize(idle));
+  load<<<1, 1, 0, new_stream()>>>(x, to);
 }

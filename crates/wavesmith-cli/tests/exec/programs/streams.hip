@@ -47,6 +47,23 @@ CASE(the_null_stream_waits_for_blocking_streams_only) {
   GIVES(hipStreamSynchronize(blocking), hipErrorInvalidHandle);
 }
 
+CASE(waiting_for_a_stream_leaves_out_later_work_in_the_null_stream) {
+  hipStream_t blocking = new_stream(hipStreamDefault);
+  append<<<1, 1, 0, blocking>>>(on_device<int>(1), 1);
+  Gate gate(0);
+  OK(hipStreamSynchronize(blocking));
+  OK(hipStreamQuery(blocking));
+  gate.is_open = true;
+  OK(hipDeviceSynchronize());
+}
+
+CASE(a_host_function_cannot_free_what_later_work_needs) {
+  int *number = on_device<int>(1);
+  OK(hipLaunchHostFunc(0, [](void *memory) { EXPECT(hipFree(memory) != hipSuccess); }, number));
+  append<<<1, 1>>>(number, 1);
+  EXPECT(fetch(number) == 1);
+}
+
 __global__ void await(int *flag, int wanted) {
   while (__hip_atomic_load(flag, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_SYSTEM) != wanted) {}
   __hip_atomic_store(flag, wanted + 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_SYSTEM);
