@@ -3,8 +3,10 @@
 use crate::{
     abi::Handle,
     error::{Error, Result, valid},
-    graph::{Action, Graphs},
+    graph::{Action, Graphs, node_type},
     order::Point,
+    transfer::Source,
+    work::Work,
 };
 use std::{collections::HashMap, sync::Arc};
 
@@ -18,6 +20,8 @@ pub struct Step {
 }
 
 pub struct ExecutableGraph {
+    /// The graph that it was made from.
+    pub graph: Handle,
     pub steps: Vec<Step>,
     pub flags: u64,
     /// The end of its last launch, which the next one waits for.
@@ -29,6 +33,7 @@ pub struct ExecutableGraph {
 pub enum Difference {
     Topology = 2,
     NodeType = 3,
+    Parameters = 5,
 }
 
 pub fn steps_of(graphs: &Graphs, graph: Handle) -> Result<Vec<Step>> {
@@ -52,6 +57,12 @@ fn copy_of(graphs: &Graphs, action: &Action) -> Result<Action<Vec<Step>>> {
     })
 }
 
+/// The `hipMemcpyKind` of a copy.
+fn direction(step: &Step) -> Option<u32> {
+    let Action::Work(Work::Transfer(transfer)) = &step.action else { return None };
+    if let Source::Memory(copy) = transfer.source { Some(copy.kind) } else { None }
+}
+
 /// The first way in which `new` cannot take the place of `old`, and at which node.
 fn difference(old: &[Step], new: &[Step]) -> Option<(Difference, Handle)> {
     if old.len() != new.len() {
@@ -60,7 +71,8 @@ fn difference(old: &[Step], new: &[Step]) -> Option<(Difference, Handle)> {
     old.iter().zip(new).find_map(|(old, new)| match (&old.action, &new.action) {
         _ if old.after != new.after => Some((Difference::Topology, new.node)),
         (Action::Child(old), Action::Child(new)) => difference(old, new),
-        _ => (old.action.node_type() != new.action.node_type()).then_some((Difference::NodeType, new.node)),
+        _ if old.action.node_type() != new.action.node_type() => Some((Difference::NodeType, new.node)),
+        _ => (direction(old) != direction(new)).then_some((Difference::Parameters, new.node)),
     })
 }
 
@@ -74,8 +86,19 @@ fn find(steps: &mut [Step], node: Handle) -> Option<&mut Step> {
 }
 
 impl ExecutableGraph {
-    pub fn step(&mut self, node: Handle) -> Result<&mut Step> {
+    fn step(&mut self, node: Handle) -> Result<&mut Step> {
         find(&mut self.steps, node).ok_or(Error::InvalidValue)
+    }
+
+    /// Only a kernel, a copy or a fill can be turned off.
+    pub fn switch(&mut self, node: Handle) -> Result<&mut bool> {
+        let step = self.step(node)?;
+        valid(matches!(step.action.node_type(), node_type::KERNEL | node_type::COPY | node_type::FILL))?;
+        Ok(&mut step.is_enabled)
+    }
+
+    pub fn allocates(&self) -> bool {
+        self.steps.iter().any(|step| step.action.node_type() == node_type::ALLOCATE)
     }
 
     pub fn replace(&mut self, graphs: &Graphs, node: Handle, action: &Action) -> Result {

@@ -17,13 +17,24 @@ pub struct Pool(Mutex<State>);
 struct State {
     /// The three rules for reuse, and the threshold.
     settings: [u64; 4],
+    /// Zero for none.
+    limit: u64,
     used: u64,
     most_used: u64,
 }
 
 impl Pool {
     pub fn new() -> Self {
-        Self(Mutex::new(State { settings: [1, 1, 1, 0], used: 0, most_used: 0 }))
+        Self::with_limit(0)
+    }
+
+    pub fn with_limit(limit: u64) -> Self {
+        Self(Mutex::new(State { settings: [1, 1, 1, 0], limit, used: 0, most_used: 0 }))
+    }
+
+    pub fn has_room_for(&self, bytes: u64) -> bool {
+        let state = lock(&self.0);
+        state.limit == 0 || state.used.saturating_add(bytes) <= state.limit
     }
 
     pub fn take(&self, bytes: u64) {

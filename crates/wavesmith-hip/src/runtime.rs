@@ -98,6 +98,12 @@ impl Runtime {
         }
     }
 
+    /// For the copies and fills that are not asynchronous. The host waits, unless all of the memory is the device's.
+    pub fn transfer_now(&'static self, transfer: Transfer, stream: Handle) -> Result {
+        self.streams().check_none_at_all(Error::StreamCaptureImplicit)?;
+        self.transfer(transfer, stream, Reach::Shared)
+    }
+
     /// A copy whose sides may be arrays.
     pub fn copy(&self, parameters: CopyParameters, unit: Unit, function: &'static str) -> Result<Transfer> {
         array_copy::transfer((self.gpu(), &self.arrays), parameters, unit, function)
@@ -117,7 +123,7 @@ impl Runtime {
     }
 
     pub fn synchronize(&'static self) -> Result {
-        self.streams().check_no_capture()?;
+        self.streams().check_none_at_all(Error::StreamCaptureUnsupported)?;
         self.scheduler.wait_for_all()
     }
 

@@ -125,7 +125,13 @@ impl Streams {
             .and_then(|_| blocking.find_map(|(&handle, _)| self.capture_of(handle)))
     }
 
-    /// For the functions that allocate, free or wait for the whole device.
+    /// For the functions that AMD's runtime allows during no capture, whatever its mode or its thread.
+    pub fn check_none_at_all(&mut self, error: Error) -> Result {
+        self.captures.all.values_mut().for_each(|capture| capture.is_spoilt = true);
+        require(self.captures.all.is_empty(), error)
+    }
+
+    /// For the functions that allocate, free or wait for a stream.
     pub fn check_no_capture(&mut self) -> Result {
         let mut result = Ok(());
         for capture in self.captures.all.values_mut().filter(|capture| capture.forbids_unsafe_calls()) {
@@ -157,6 +163,7 @@ impl Streams {
         if stream == NULL_STREAM {
             return Ok(frontier);
         }
+        self.check_no_capture()?;
         Ok(self.streams.get(stream)?.last.iter().cloned().collect())
     }
 

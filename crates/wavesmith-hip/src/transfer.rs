@@ -142,9 +142,10 @@ impl Transfer {
         let FillParameters { to, element_size: size, height, pitch, value, width } = parameters;
         valid(matches!(size, 1 | 2 | 4))?;
         let width = width.checked_mul(size.into()).ok_or(Error::InvalidValue)?;
+        // One row may have any pitch.
         let memory = flat(to, if height == 1 { pitch.max(width) } else { pitch }, [width, height]).memory;
         let filled = Self::fill_3d(memory, 0, Extent([width, height, 1]), function)?;
-        Ok(Self { source: Source::Element { value, size }, ..filled })
+        Ok(Self { to: Region { pitch, ..filled.to }, source: Source::Element { value, size }, ..filled })
     }
 
     /// `None` for a copy.

@@ -11,6 +11,7 @@ pub type Arguments = Pointer<Pointer<u8>>;
 pub type HostFunction = extern "C" fn(usize);
 pub type StreamCallback = extern "C" fn(Handle, Status, usize);
 
+pub const HOST_TO_HOST: u32 = 0;
 pub const HOST_TO_DEVICE: u32 = 1;
 pub const DEVICE_TO_HOST: u32 = 2;
 pub const DEVICE_TO_DEVICE: u32 = 3;
@@ -156,7 +157,7 @@ pub struct OldFillParameters {
     pub height: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(C)]
 pub struct Location {
     pub kind: u32,
@@ -180,7 +181,26 @@ pub struct PoolProperties {
     pub allocation_type: u32,
     pub handle_types: u32,
     pub location: Location,
-    pub rest: [u64; 9],
+    pub for_windows: usize,
+    /// Zero for no limit.
+    pub most_bytes: u64,
+    pub reserved: [u64; 7],
+}
+
+impl PoolProperties {
+    /// Pinned memory of the one device.
+    pub const OF_DEVICE: Self = Self {
+        allocation_type: 1,
+        handle_types: 0,
+        location: Location { kind: 1, id: 0 },
+        for_windows: 0,
+        most_bytes: 0,
+        reserved: [0; 7],
+    };
+
+    pub fn is_for_device(&self) -> bool {
+        (self.allocation_type, self.location) == (Self::OF_DEVICE.allocation_type, Self::OF_DEVICE.location)
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Result, Status, require, valid},
     runtime::Runtime,
     streams::{NULL_STREAM, PER_THREAD_STREAM},
-    transfer::{Reach, Transfer, flat},
+    transfer::{Transfer, flat},
 };
 
 #[derive(Clone, Copy)]
@@ -150,7 +150,7 @@ fn copy_run(run: Run, kind: u32, stream: Handle, function: &'static str) -> Stat
             transfer.check(&runtime.gpu().memory)?;
             transfers.push(transfer);
         }
-        transfers.into_iter().try_for_each(|transfer| runtime.transfer(transfer, stream, Reach::Shared))
+        transfers.into_iter().try_for_each(|transfer| runtime.transfer_now(transfer, stream))
     })
 }
 

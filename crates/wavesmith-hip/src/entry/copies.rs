@@ -4,18 +4,17 @@ use super::{arrays::find_array, call::call, devices::check_device};
 use crate::{
     abi::{
         Address, BY_ADDRESSES, BatchCopy, BatchSide, CopyParameters, CopySide, DEVICE_TO_DEVICE,
-        DEVICE_TO_HOST, Extent, HOST_TO_DEVICE, Handle, PeerCopyParameters, Pointer,
+        DEVICE_TO_HOST, Extent, HOST_TO_DEVICE, HOST_TO_HOST, Handle, PeerCopyParameters, Pointer,
     },
     array_copy::Unit,
-    error::{Error, Result, Status},
+    error::{Error, Result, Status, require},
     runtime::Runtime,
     streams::NULL_STREAM,
     transfer::{Reach, Transfer, flat},
 };
 
-/// The host waits, unless all of the memory is the device's.
 pub fn transfer_now(stream: Handle, make: impl FnOnce(&Runtime) -> Result<Transfer>) -> Status {
-    call(|runtime| runtime.transfer(make(runtime)?, stream, Reach::Shared))
+    call(|runtime| runtime.transfer_now(make(runtime)?, stream))
 }
 
 /// The host waits only if some of the memory is pageable, as in AMD's runtime.
@@ -97,6 +96,7 @@ pub fn to_symbol(
     offset: u64,
     kind: u32,
 ) -> Result<Transfer> {
+    require(!matches!(kind, HOST_TO_HOST | DEVICE_TO_HOST), Error::InvalidMemcpyDirection)?;
     Transfer::copy_1d(runtime.in_variable(symbol, offset, size)?, from, size, kind, "hipMemcpyToSymbol")
 }
 
@@ -108,6 +108,7 @@ pub fn from_symbol(
     offset: u64,
     kind: u32,
 ) -> Result<Transfer> {
+    require(!matches!(kind, HOST_TO_HOST | HOST_TO_DEVICE), Error::InvalidMemcpyDirection)?;
     Transfer::copy_1d(to, runtime.in_variable(symbol, offset, size)?, size, kind, "hipMemcpyFromSymbol")
 }
 

@@ -155,8 +155,12 @@ pub extern "C" fn hipGetDeviceFlags(to: Pointer<u32>) -> Status {
     call(|runtime| to.write(runtime.device_flags.load(Relaxed)))
 }
 
+/// Only the way to wait is kept, and there can be one at most.
 pub extern "C" fn hipSetDeviceFlags(flags: u32) -> Status {
-    call(|runtime| valid(flags < 32).map(|()| runtime.device_flags.store(flags, Relaxed)))
+    let waiting = flags & 7;
+    call(|runtime| {
+        valid(flags < 32 && waiting.count_ones() <= 1).map(|()| runtime.device_flags.store(waiting, Relaxed))
+    })
 }
 
 /// AMD's GPUs have one way to share out their caches and LDS, and ignore a wish for another.

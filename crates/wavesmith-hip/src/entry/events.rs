@@ -11,6 +11,7 @@ use crate::{
 };
 
 const WITHOUT_TIMING: u32 = 2;
+const BETWEEN_PROCESSES: u32 = 4;
 const KNOWN_FLAGS: u32 = 0xe000_0007;
 /// In a capture, the record or the wait becomes a node, and is no edge between streams.
 const EXTERNAL: u32 = 1;
@@ -21,7 +22,9 @@ pub extern "C" fn hipEventCreate(to: Pointer<Handle>) -> Status {
 
 pub extern "C" fn hipEventCreateWithFlags(to: Pointer<Handle>, flags: u32) -> Status {
     call(|runtime| {
-        valid(flags & !KNOWN_FLAGS == 0)?;
+        valid(
+            flags & !KNOWN_FLAGS == 0 && flags & (BETWEEN_PROCESSES | WITHOUT_TIMING) != BETWEEN_PROCESSES,
+        )?;
         to.required()?.write(runtime.streams().events.add(Event { flags, place: Place::Nowhere }))
     })
 }
@@ -74,6 +77,7 @@ pub extern "C" fn hipEventQuery(event: Handle) -> Status {
 
 pub extern "C" fn hipEventElapsedTime(to: Pointer<f32>, start: Handle, stop: Handle) -> Status {
     call(|runtime| {
+        let to = to.required()?;
         let [start, stop] = [start, stop].map(|event| {
             let mut streams = runtime.streams();
             require(streams.events.get(event)?.flags & WITHOUT_TIMING == 0, Error::InvalidHandle)?;

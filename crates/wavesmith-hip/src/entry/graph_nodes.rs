@@ -9,7 +9,7 @@ use super::{
 use crate::{
     abi::{
         Address, AllocationNode, Configuration, CopyParameters, DriverCopy3D, FillParameters, Handle,
-        HostNode, KernelNode, Location, OldFillParameters, Pointer, PoolProperties,
+        HostNode, KernelNode, OldFillParameters, Pointer, PoolProperties,
     },
     array_copy::Unit,
     error::{Error, Result, Status, valid},
@@ -177,7 +177,12 @@ fn driver_copy(runtime: &Runtime, parameters: Pointer<DriverCopy3D<u64>>) -> Res
 }
 
 fn fill(runtime: &Runtime, parameters: Pointer<FillParameters>) -> Result<Action> {
-    checked(runtime, Transfer::fill(parameters.read()?, "a graph's fill")?)
+    fill_with(runtime, parameters.read()?)
+}
+
+fn fill_with(runtime: &Runtime, parameters: FillParameters) -> Result<Action> {
+    valid(parameters.width > 0 && parameters.height > 0)?;
+    checked(runtime, Transfer::fill(parameters, "a graph's fill")?)
 }
 
 fn driver_fill(runtime: &Runtime, parameters: Pointer<FillParameters>) -> Result<Action> {
@@ -185,8 +190,7 @@ fn driver_fill(runtime: &Runtime, parameters: Pointer<FillParameters>) -> Result
         return fill(runtime, parameters);
     }
     let OldFillParameters { to, pitch, value, element_size, width, height } = parameters.cast().read()?;
-    let parameters = FillParameters { to, element_size, height, pitch, value, width };
-    checked(runtime, Transfer::fill(parameters, "a graph's fill")?)
+    fill_with(runtime, FillParameters { to, element_size, height, pitch, value, width })
 }
 
 fn host(_: &Runtime, parameters: Pointer<HostNode>) -> Result<Action> {
@@ -212,7 +216,7 @@ fn nothing(_: &Runtime) -> Result<Action> {
 
 fn allocate(runtime: &Runtime, parameters: Pointer<AllocationNode>) -> Result<Action> {
     let given = parameters.read()?;
-    valid(given.size > 0)?;
+    valid(given.size > 0 && given.pool.is_for_device())?;
     let allocation =
         allocate_from(runtime, runtime.graph_pool.clone(), given.size, "hipGraphAddMemAllocNode")?;
     parameters.write(AllocationNode { address: allocation.address(), ..given })?;
@@ -298,14 +302,8 @@ pub extern "C" fn hipGraphEventWaitNodeGetEvent(node: Handle, to: Pointer<Handle
 pub extern "C" fn hipGraphMemAllocNodeGetParams(node: Handle, to: Pointer<AllocationNode>) -> Status {
     get(node, to, |action| {
         let Action::Work(Work::Allocate(allocation)) = action else { return None };
-        let pool = PoolProperties {
-            allocation_type: 1,
-            handle_types: 0,
-            location: Location { kind: 1, id: 0 },
-            rest: [0; 9],
-        };
         Some(AllocationNode {
-            pool,
+            pool: PoolProperties::OF_DEVICE,
             accesses: 0,
             access_count: 0,
             size: allocation.size(),

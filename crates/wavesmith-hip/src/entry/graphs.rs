@@ -5,7 +5,6 @@ use crate::{
     abi::{Handle, InstantiateParameters, Pointer},
     error::{Error, Result, Status, require, valid},
     executable_graph::{ExecutableGraph, steps_of},
-    graph::Action,
     graph_launch,
     host::lock,
     runtime::Runtime,
@@ -119,8 +118,14 @@ pub extern "C" fn hipGraphNodeGetType(node: Handle, to: Pointer<u32>) -> Status 
 }
 
 fn instantiate(runtime: &Runtime, to: Pointer<Handle>, graph: Handle, flags: u64) -> Result {
+    // AMD's runtime takes one flag at most.
+    valid(matches!(flags, 0 | 1 | 2 | 4 | 8))?;
     let (to, steps) = (to.required()?, steps_of(&runtime.streams().graphs, graph)?);
-    to.write(lock(&runtime.executable_graphs).add(ExecutableGraph { steps, flags, last: None }))
+    let mut executables = lock(&runtime.executable_graphs);
+    // Two would allocate at the same address.
+    let has_twin = executables.all.values().any(|other| other.graph == graph && other.allocates());
+    require(!has_twin, Error::NotSupported)?;
+    to.write(executables.add(ExecutableGraph { graph, steps, flags, last: None }))
 }
 
 pub extern "C" fn hipGraphInstantiate(to: Pointer<Handle>, graph: Handle) -> Status {
@@ -174,16 +179,13 @@ pub extern "C" fn hipGraphExecUpdate(
 
 pub extern "C" fn hipGraphNodeSetEnabled(executable: Handle, node: Handle, is_enabled: u32) -> Status {
     call(|runtime| {
-        let mut executables = lock(&runtime.executable_graphs);
-        let step = executables.get_mut(executable)?.step(node)?;
-        valid(matches!(step.action, Action::Work(_))).map(|()| step.is_enabled = is_enabled != 0)
+        *lock(&runtime.executable_graphs).get_mut(executable)?.switch(node)? = is_enabled != 0;
+        Ok(())
     })
 }
 
 pub extern "C" fn hipGraphNodeGetEnabled(executable: Handle, node: Handle, to: Pointer<u32>) -> Status {
-    call(|runtime| {
-        to.write(lock(&runtime.executable_graphs).get_mut(executable)?.step(node)?.is_enabled.into())
-    })
+    call(|runtime| to.write((*lock(&runtime.executable_graphs).get_mut(executable)?.switch(node)?).into()))
 }
 
 pub extern "C" fn hipGraphUpload(executable: Handle, stream: Handle) -> Status {

@@ -4,7 +4,7 @@ use super::{call::call, devices::check_device};
 use crate::{
     abi::{Address, Handle, Location, Pointer, PoolProperties},
     allocation::{Allocation, Kind},
-    error::{Result, Status, valid},
+    error::{Error, Result, Status, require, valid},
     host::lock,
     pools::{self, Pool},
     runtime::Runtime,
@@ -45,6 +45,13 @@ fn allocate_in_stream(
         return Ok(());
     }
     let pool = if is_captured { runtime.graph_pool.clone() } else { pool(runtime, from)? };
+    if !pool.has_room_for(size) {
+        // What the stream is yet to free would be reused on a GPU.
+        let submitted =
+            runtime.with_stream(stream).and_then(|(mut streams, stream)| streams.submitted(stream))?;
+        runtime.scheduler.wait(&submitted)?;
+        require(pool.has_room_for(size), Error::OutOfMemory)?;
+    }
     let allocation = allocate_from(runtime, pool, size, "hipMallocAsync")?;
     if is_captured {
         runtime.submit(stream, Work::Allocate(allocation.clone()))?;
@@ -90,11 +97,10 @@ pub extern "C" fn hipDeviceSetMemPool(device: i32, handle: Handle) -> Status {
 }
 
 pub extern "C" fn hipMemPoolCreate(to: Pointer<Handle>, properties: Pointer<PoolProperties>) -> Status {
-    const PINNED: u32 = 1;
     call(|runtime| {
         let properties = properties.read()?;
-        valid(properties.allocation_type == PINNED && properties.location.id == 0)?;
-        to.required()?.write(lock(&runtime.pools).add(Pool::new().into()))
+        valid(properties.is_for_device())?;
+        to.required()?.write(lock(&runtime.pools).add(Pool::with_limit(properties.most_bytes).into()))
     })
 }
 

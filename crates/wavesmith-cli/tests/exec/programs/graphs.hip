@@ -140,3 +140,48 @@ CASE(event_nodes_order_two_graphs) {
   OK(hipStreamSynchronize(second));
   EXPECT(fetch(number) == 12);
 }
+
+CASE(a_capture_forbids_waiting_in_other_streams_too) {
+  hipStream_t stream = new_stream(), other = new_stream();
+  int *number = on_device<int>(1);
+  hipGraph_t graph;
+  auto spoils = [&](hipStreamCaptureMode mode, hipError_t error, auto call) {
+    OK(hipStreamBeginCapture(stream, mode));
+    GIVES(call(), error);
+    GIVES(hipStreamEndCapture(stream, &graph), error ? hipErrorStreamCaptureInvalidated : hipSuccess);
+  };
+  spoils(hipStreamCaptureModeRelaxed, hipErrorStreamCaptureUnsupported, hipDeviceSynchronize);
+  spoils(hipStreamCaptureModeRelaxed, hipErrorStreamCaptureImplicit, [&] { return hipMemset(number, 0, 4); });
+  spoils(hipStreamCaptureModeGlobal, hipErrorStreamCaptureUnsupported, [&] { return hipStreamSynchronize(other); });
+  spoils(hipStreamCaptureModeRelaxed, hipSuccess, [&] { return hipStreamSynchronize(other); });
+}
+
+CASE(a_graph_refuses_what_amds_runtime_does) {
+  int *number = on_device<int>(1), own = 0;
+  hipGraph_t graph, reverse;
+  hipGraphNode_t node;
+  hipGraphExecUpdateResult update;
+  OK(hipGraphCreate(&graph, 0));
+  OK(hipGraphCreate(&reverse, 0));
+  OK(hipGraphAddMemcpyNode1D(&node, graph, nullptr, 0, number, &own, 4, hipMemcpyHostToDevice));
+  OK(hipGraphAddMemcpyNode1D(&node, reverse, nullptr, 0, &own, number, 4, hipMemcpyDeviceToHost));
+  GIVES(hipGraphExecUpdate(instantiate(graph), reverse, &node, &update), hipErrorGraphExecUpdateFailure);
+  EXPECT(update == hipGraphExecUpdateErrorParametersChanged);
+
+  hipMemsetParams fill = {number, 4, 0, 0, 1, 1};
+  GIVES(hipGraphAddMemsetNode(&node, graph, nullptr, 0, &fill), hipErrorInvalidValue);
+  fill.height = 1;
+  OK(hipGraphAddMemsetNode(&node, graph, nullptr, 0, &fill));
+  OK(hipGraphMemsetNodeGetParams(node, &fill));
+  EXPECT(fill.pitch == 0);
+
+  hipMemAllocNodeParams allocation = {.bytesize = 4};
+  GIVES(hipGraphAddMemAllocNode(&node, graph, nullptr, 0, &allocation), hipErrorInvalidValue);
+  allocation.poolProps.allocType = hipMemAllocationTypePinned;
+  allocation.poolProps.location.type = hipMemLocationTypeDevice;
+  OK(hipGraphAddMemAllocNode(&node, graph, nullptr, 0, &allocation));
+  hipGraphExec_t executable = instantiate(graph), second;
+  GIVES(hipGraphNodeSetEnabled(executable, node, 0), hipErrorInvalidValue);
+  GIVES(hipGraphInstantiate(&second, graph, nullptr, nullptr, 0), hipErrorNotSupported);
+  GIVES(hipGraphInstantiateWithFlags(&second, reverse, 16), hipErrorInvalidValue);
+}

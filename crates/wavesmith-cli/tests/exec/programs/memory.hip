@@ -166,3 +166,25 @@ CASE(advice_is_read_back) {
   OK(hipMemRangeGetAttribute(&value, 4, hipMemRangeAttributeLastPrefetchLocation, managed, 8192));
   EXPECT(value == hipCpuDeviceId);
 }
+
+CASE(a_pool_keeps_to_its_limit) {
+  hipMemPoolProps properties = {hipMemAllocationTypePinned, {}, {hipMemLocationTypeDevice}, nullptr, 1000};
+  hipMemPool_t pool;
+  hipStream_t stream = new_stream();
+  void *first, *second;
+  OK(hipMemPoolCreate(&pool, &properties));
+  OK(hipMallocFromPoolAsync(&first, 600, pool, stream));
+  GIVES(hipMallocFromPoolAsync(&second, 600, pool, stream), hipErrorOutOfMemory);
+  OK(hipFreeAsync(first, stream));
+  OK(hipMallocFromPoolAsync(&second, 600, pool, stream));
+}
+
+__device__ int lone;
+
+CASE(a_symbol_is_on_the_device_side_of_its_copy) {
+  int own = 1;
+  GIVES(hipMemcpyToSymbol(lone, &own, 4, 0, hipMemcpyDeviceToHost), hipErrorInvalidMemcpyDirection);
+  GIVES(hipMemcpyFromSymbol(&own, lone, 4, 0, hipMemcpyHostToDevice), hipErrorInvalidMemcpyDirection);
+  OK(hipMemcpyFromSymbol(&own, lone, 4, 0, hipMemcpyDefault));
+  EXPECT(own == 0);
+}
