@@ -5,7 +5,9 @@ use std::{
     env,
     path::{Path, PathBuf},
 };
+use wavesmith::Processor;
 use wavesmith_exec::rocm::COMGR;
+use wavesmith_target::Generation;
 
 const HSA: &str = "libhsa-runtime64.so.1";
 const OUR_HSA: &str = "libwavesmith_rocr.so";
@@ -25,6 +27,16 @@ pub enum Comgr {
 pub fn library_folder() -> PathBuf {
     let root = env::var_os("ROCM_PATH").filter(|path| !path.is_empty()).unwrap_or("/opt/rocm".into());
     Path::new(&root).join("lib")
+}
+
+/// AMD's runtimes would only say that there is no GPU.
+pub fn check_gpu(processor: Processor) -> Result<(), Failure> {
+    if processor.generation() >= Generation::Gfx9 && processor.name() != "gfx909" {
+        return Ok(());
+    }
+    Err(Failure::usage(format!(
+        "ROCm 7 does not support {processor}; Wavesmith's own runtime runs HIP programs on it"
+    )))
 }
 
 /// Whether Wavesmith's libraries for this are installed.

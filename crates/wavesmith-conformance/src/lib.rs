@@ -3,7 +3,8 @@
 //! [`piglit`] runs piglit's OpenCL tests, which carry their expected values. [`generated`] makes random
 //! kernels and compares what they give with the same source compiled for the host. [`idioms`] does the same
 //! for short expressions, by the million. [`mistakes`] has faulty kernels for the checks to find, and [`deletions`] takes
-//! waits and hazard remedies out of the [`corpus`]. [`debian`] runs the test programs of AMD's libraries.
+//! waits and hazard remedies out of the [`corpus`]. [`debian`] runs the test programs of AMD's libraries, and
+//! [`rocm`] runs OpenCL programs on AMD's own runtime.
 
 pub mod corpus;
 pub mod debian;
@@ -13,6 +14,7 @@ pub mod idioms;
 pub mod mistakes;
 pub mod piglit;
 mod random;
+pub mod rocm;
 mod without_run;
 
 pub use random::Random;

@@ -6,6 +6,7 @@ mod debian_command;
 mod deletions_command;
 mod idioms_command;
 mod mistakes_command;
+mod rocm_command;
 
 use clap::{Args, Parser};
 use configurations::each_pair;
@@ -29,6 +30,8 @@ enum Command {
     Deletions(deletions_command::Deletions),
     /// Run the test programs of AMD's libraries, as Debian built them
     Debian(debian_command::Debian),
+    /// Run OpenCL programs on AMD's own runtime, with the emulator as its GPU
+    Rocm(rocm_command::Rocm),
     /// Print the random kernel that a seed stands for
     Source { seed: u64 },
 }
@@ -161,6 +164,7 @@ fn main() -> ExitCode {
         Command::Mistakes => mistakes_command::run(),
         Command::Deletions(deletions) => deletions.run(),
         Command::Debian(debian) => debian.run(),
+        Command::Rocm(rocm) => rocm.run(),
         Command::Source { seed } => {
             print!("{}", generated::source(seed));
             Ok(true)

@@ -135,7 +135,7 @@ impl Execution<'_> {
         outcome: Outcome,
         checks_rules: bool,
     ) -> Result<Report, RunError> {
-        let Outcome { instructions, skipped_barrier, failure, overread, error, shortage } = outcome;
+        let Outcome { instructions, skipped_barrier, failure, overrun, error, shortage } = outcome;
         let ending =
             if failure.is_none() && error.is_none() { Ending::Completed } else { Ending::Interrupted };
         let finished = run.output.finish(run.global, ending);
@@ -149,9 +149,8 @@ impl Execution<'_> {
         let mut report =
             Report { instructions, warnings: warnings.into_iter().flatten().collect(), ..Report::default() };
         // Reading the debug information would take longer than most launches.
-        let is_first = |_: &_| !self.dispatch.kernel.has_overread.swap(true, Relaxed);
-        report.overread =
-            overread.filter(is_first).map(|it| Fault::new(&context, &it, Report::default()).text);
+        let is_first = |_: &_| !self.dispatch.kernel.has_overrun.swap(true, Relaxed);
+        report.overrun = overrun.filter(is_first).map(|it| Fault::new(&context, &it, Report::default()).text);
         if let Some(watchers) = run.watchers {
             report.findings = explain::findings(&context, watchers.take_notes());
             if checks_rules {

@@ -50,11 +50,6 @@ impl Settings {
         self.checks.iter().any(|name| name == check.name())
     }
 
-    /// What kernels may use of an allocation is a multiple of this.
-    pub fn granule(&self) -> u64 {
-        if self.whole_pages { wavesmith_emu::PAGE } else { 1 }
-    }
-
     /// The options of a launch. As on a GPU, a kernel may print without end.
     pub fn run_options<'a>(&self) -> RunOptions<'a> {
         let checks: Vec<_> = Check::ALL.iter().copied().filter(|&check| self.has(check)).collect();

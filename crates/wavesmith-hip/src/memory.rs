@@ -25,8 +25,7 @@ pub struct Memory {
     capacity: u64,
     /// Whether the check for unset values is on.
     follows_writes: bool,
-    /// What kernels may use of an allocation is a multiple of this.
-    granule: u64,
+    whole_pages: bool,
     table: Mutex<Allocations>,
 }
 
@@ -51,7 +50,7 @@ impl Memory {
             reports,
             capacity,
             follows_writes: settings.has(Check::Uninitialized),
-            granule: settings.granule(),
+            whole_pages: settings.whole_pages,
             table: Mutex::default(),
         })
     }
@@ -70,7 +69,7 @@ impl Memory {
     pub fn reserve(&self, size: u64, kind: Kind, name: String) -> Result<Allocation> {
         let room = if kind == Kind::Device { self.free_bytes() } else { host::physical_memory() };
         require(size <= room, Error::OutOfMemory)?;
-        let mapping = Mapping::new(size.next_multiple_of(self.granule) as usize).ok_or(Error::OutOfMemory)?;
+        let mapping = Mapping::new(size as usize).ok_or(Error::OutOfMemory)?;
         let addresses = mapping.address()..mapping.address() + size;
         Ok(Allocation { mapping: Some(mapping), ..Allocation::new(addresses, kind, name) })
     }
@@ -81,7 +80,9 @@ impl Memory {
         if table.by_address.contains_key(&allocation.address()) {
             return Ok(());
         }
-        if let Some(memory) = allocation.mapping.as_ref().and_then(Mapping::lend) {
+        if let Some(memory) =
+            allocation.mapping.as_ref().and_then(|it| it.lend_as_allocation(self.whole_pages))
+        {
             let is_unset = self.follows_writes && allocation.kind == Kind::Device;
             self.device.map(memory, allocation.name.clone(), is_unset).map_err(|_| Error::OutOfMemory)?;
         }

@@ -9,12 +9,9 @@ use crate::{
     signals::Signals,
     status::{Error, Result},
 };
-use std::{
-    path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicI64, Ordering::SeqCst},
-    },
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicI64, Ordering::SeqCst},
 };
 use wavesmith::{
     Diagnostic, Processor,
@@ -40,6 +37,8 @@ pub struct Gpu {
     pub executables: Executables,
     pub images: Images,
     emulator: Emulator,
+    /// AMD's OpenCL cannot go on after a fault, and does not tell the program of one.
+    serves_opencl: bool,
     /// As on a GPU, a failed kernel ends the work of all the process's queues.
     has_failed: AtomicBool,
     /// Becomes 0 then.
@@ -47,9 +46,13 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(settings: Settings, reports: Arc<Reports>) -> Result<Self> {
+    pub fn new(mut settings: Settings, reports: Arc<Reports>) -> Result<Self> {
+        let serves_opencl =
+            host::loaded_files().iter().any(|file| file.to_string_lossy().contains(rocm::OPENCL));
+        settings.whole_pages |= serves_opencl && settings.checks.is_empty();
         let (memory, signals) = (Memory::new(&settings, reports.clone())?, Signals::default());
         Ok(Self {
+            serves_opencl,
             has_failed: false.into(),
             health: signals.create(&memory, 1)?,
             memory,
@@ -76,8 +79,7 @@ impl Gpu {
     }
 
     pub fn fail(&self) {
-        let is_opencl = |file: &PathBuf| file.to_string_lossy().contains(rocm::OPENCL);
-        if !self.has_failed.swap(true, SeqCst) && host::loaded_files().iter().any(is_opencl) {
+        if !self.has_failed.swap(true, SeqCst) && self.serves_opencl {
             self.reports.failure(&Diagnostic::note(
                 "the GPU does no more work, and AMD's OpenCL may not tell the program so",
             ));

@@ -64,7 +64,7 @@ pub struct Memory {
     processor: Processor,
     /// Whether the check for unset values is on.
     follows_writes: bool,
-    granule: u64,
+    whole_pages: bool,
     allocations: Mutex<Allocations>,
     /// By their starts in the host.
     locks: Mutex<HashMap<Address, Locks>>,
@@ -91,7 +91,7 @@ impl Memory {
             reports,
             processor: settings.target.processor(),
             follows_writes: settings.has(Check::Uninitialized),
-            granule: settings.granule(),
+            whole_pages: settings.whole_pages,
             allocations: Mutex::default(),
             locks: Mutex::default(),
         })
@@ -117,7 +117,7 @@ impl Memory {
 
     fn map(&self, size: u64, name: String, is_unset: bool) -> Result<Arc<Mapping>> {
         let mapping = Mapping::new(size as usize).ok_or(Error::OUT_OF_RESOURCES)?;
-        let memory = mapping.lend().ok_or(Error::OUT_OF_RESOURCES)?;
+        let memory = mapping.lend_as_allocation(self.whole_pages).ok_or(Error::OUT_OF_RESOURCES)?;
         self.device.map(memory, name, is_unset).map_err(|_| Error::OUT_OF_RESOURCES)?;
         Ok(mapping)
     }
@@ -129,7 +129,7 @@ impl Memory {
         require(!is_on_device || size <= self.free_device_bytes(), Error::OUT_OF_RESOURCES)?;
         let name = self.new_name(if is_on_device { "device memory" } else { "host memory" });
         let is_unset = self.follows_writes && pool == Pool::Device;
-        let mapping = self.map(size.next_multiple_of(self.granule), name, is_unset)?;
+        let mapping = self.map(size, name, is_unset)?;
         let start = mapping.address();
         self.list(start..start + size, Origin::Pool(pool), Some(mapping));
         Ok(start)

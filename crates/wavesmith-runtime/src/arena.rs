@@ -108,6 +108,12 @@ impl Mapping {
         self.lend_part(self.address()..self.address() + self.size())
     }
 
+    /// For an allocation, which may be lent with the rest of its last page.
+    pub fn lend_as_allocation(self: &Arc<Self>, whole_pages: bool) -> Option<HostMemory> {
+        // SAFETY: the mapping's own pages go on far beyond its size.
+        self.lend().map(|memory| if whole_pages { unsafe { memory.with_rest_of_page() } } else { memory })
+    }
+
     pub fn lend_part(self: &Arc<Self>, addresses: Range<u64>) -> Option<HostMemory> {
         let (start, size) = self.part(addresses)?;
         let start = NonNull::new(ptr::with_exposed_provenance_mut(start))?;

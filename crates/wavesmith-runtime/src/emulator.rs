@@ -46,9 +46,9 @@ impl Emulator {
         for warning in report.warnings.iter().filter(|warning| warning.limit().is_some()) {
             self.reports.tell(&Diagnostic::warning(warning.to_string()));
         }
-        if let Some(overread) = report.overread {
-            let note = "a GPU does not notice, since the page goes on; --check makes this an error";
-            self.reports.tell(&in_full(Diagnostic::warning(""), overread).with_note(note));
+        if let Some(overrun) = report.overrun {
+            let note = "a GPU does not notice, since the page goes on; --check alone makes this an error";
+            self.reports.tell(&in_full(Diagnostic::warning(""), overrun).with_note(note));
         }
         report.findings.iter().for_each(|finding| self.reports.finding(finding));
         if let Some(profile) = report.profile {

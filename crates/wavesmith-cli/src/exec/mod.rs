@@ -44,7 +44,7 @@ pub struct Arguments {
     #[command(flatten)]
     watching: CheckArgs,
 
-    /// Let kernels use the rest of an allocation's last page, as a GPU does
+    /// Let kernels use the rest of an allocation's last page, as a GPU does, with a warning
     #[arg(long)]
     whole_pages: bool,
 
@@ -102,6 +102,9 @@ impl Arguments {
             |error: io::Error| Failure::input(format!("cannot prepare the program's libraries: {error}"));
         if self.comgr.is_some() && self.runtime != Runtime::Rocm {
             return Err(Failure::usage("--comgr needs --runtime rocm"));
+        }
+        if self.runtime == Runtime::Rocm {
+            rocm::check_gpu(self.arch.processor())?;
         }
         results::check_destination(self.watching.profile_file(), &self.command)?;
         let folder = tempfile::Builder::new().prefix("wavesmith-").tempdir().map_err(cannot_prepare)?;

@@ -4,8 +4,8 @@ use super::{Run, stall::SpinProbe};
 use crate::{
     memory::{AddressSpace, Block, Space},
     observe::{GroupObservers, GroupStart},
-    op::{BadAccess, BarrierQuestion, BarrierUse, Cause, Direction, Environment, Problem, Stop},
-    state::{Overread, Wave},
+    op::{BadAccess, BarrierQuestion, BarrierUse, Cause, Environment, Problem, Stop},
+    state::{Overrun, Wave},
 };
 
 pub struct Group<'a> {
@@ -141,12 +141,12 @@ impl<'a> Group<'a> {
             || all_in(State::Waiting).all(|member| probe.spin(&environment, &member.wave).is_some())
     }
 
-    /// The first read beyond an allocation that was let pass, as the fault that it would have been.
-    pub fn overread(&self) -> Option<Box<Failure>> {
+    /// The first access beyond an allocation that was let pass, as the fault that it would have been.
+    pub fn overrun(&self) -> Option<Box<Failure>> {
         let mut noted = self.members().iter().enumerate();
-        let (number, Overread { instruction, address, size, lane }) =
-            noted.find_map(|(number, member)| Some((number, member.wave.first_overread?)))?;
-        let (space, direction, problem) = (Space::Global, Direction::Read, Problem::Outside);
+        let (number, Overrun { instruction, address, size, direction, lane }) =
+            noted.find_map(|(number, member)| Some((number, member.wave.first_overrun?)))?;
+        let (space, problem) = (Space::Global, Problem::Outside);
         Some(self.failure(
             number,
             instruction,

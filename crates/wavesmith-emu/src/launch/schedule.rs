@@ -42,7 +42,7 @@ pub struct Outcome {
     pub skipped_barrier: Option<(u64, [u32; 3])>,
     /// That of the earliest work-group that had one.
     pub failure: Option<Box<Failure>>,
-    pub overread: Option<Box<Failure>>,
+    pub overrun: Option<Box<Failure>>,
     pub error: Option<RunError>,
     /// What kept the rest of the grid from beginning, when a work-group failed.
     pub shortage: Option<Shortage>,
@@ -199,8 +199,8 @@ impl<'a> Run<'a> {
                 outcome.skipped_barrier = Some(outcome.skipped_barrier.map_or(this, |other| other.min(this)))
             });
         }
-        if let Some(overread) = group.overread() {
-            progress.record(|outcome| outcome.overread = outcome.overread.take().or(Some(overread)));
+        if let Some(overrun) = group.overrun() {
+            progress.record(|outcome| outcome.overrun = outcome.overrun.take().or(Some(overrun)));
         }
         if failure.is_some() {
             let some_wait = progress.next_group.load(Relaxed) < self.dispatch.shape.group_count();

@@ -27,6 +27,8 @@ pub const PAGE: u64 = 4096;
 pub struct Block {
     start: NonNull<u8>,
     size: usize,
+    /// The bytes after those, which an access may stray into.
+    spare: u16,
     source: Source,
 }
 
@@ -45,7 +47,18 @@ impl HostMemory {
     ///
     /// Until then, the bytes must be readable and writable, and Rust must hold no reference to them.
     pub unsafe fn new(start: NonNull<u8>, size: usize, owner: impl Send + Sync + 'static) -> Self {
-        Self(Block { start, size, source: Source::Lent { _owner: Box::new(owner) } })
+        Self(Block { start, size, spare: 0, source: Source::Lent { _owner: Box::new(owner) } })
+    }
+
+    /// Lets kernels use the rest of its last page too, as a GPU does. They get a warning for it.
+    ///
+    /// # Safety
+    ///
+    /// What [`Self::new`] demands must hold for those bytes as well.
+    pub unsafe fn with_rest_of_page(mut self) -> Self {
+        let end = self.0.host_address() + self.0.size as u64;
+        self.0.spare = (end.next_multiple_of(PAGE) - end) as u16;
+        self
     }
 }
 
@@ -60,7 +73,7 @@ impl Block {
         let layout = Layout::from_size_align(size.max(1), HOST_ALIGNMENT).ok()?;
         // SAFETY: the layout is not empty.
         let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
-        Some(Self { start, size, source: Source::Allocator(layout) })
+        Some(Self { start, size, spare: 0, source: Source::Allocator(layout) })
     }
 
     pub fn poisoned(size: usize) -> Option<Self> {
@@ -95,7 +108,7 @@ impl Block {
     }
 
     pub fn window(&self, base: u64) -> Window<'_> {
-        Window::new(self.start.as_ptr(), self.size, base, true)
+        Window { spare: self.spare, ..Window::new(self.start.as_ptr(), self.size, base, true) }
     }
 }
 
@@ -114,6 +127,7 @@ pub struct Window<'a> {
     start: *mut u8,
     base: u64,
     size: u64,
+    spare: u16,
     writable: bool,
     is_frozen: bool,
     is_forgiving: bool,
@@ -128,7 +142,16 @@ unsafe impl Sync for Window<'_> {}
 impl<'a> Window<'a> {
     fn new(start: *mut u8, size: usize, base: u64, writable: bool) -> Self {
         let size = size as u64;
-        Self { start, base, size, writable, is_frozen: false, is_forgiving: false, memory: PhantomData }
+        Self {
+            start,
+            base,
+            size,
+            spare: 0,
+            writable,
+            is_frozen: false,
+            is_forgiving: false,
+            memory: PhantomData,
+        }
     }
 
     pub fn read_only(bytes: &'a [u8], base: u64) -> Self {
@@ -146,6 +169,12 @@ impl<'a> Window<'a> {
 
     pub fn is_forgiving(&self) -> bool {
         self.is_forgiving
+    }
+
+    /// The window with the spare bytes after it, if it has any and these bytes lie in that.
+    pub fn widened_for(&self, address: u64, size: u32) -> Option<Self> {
+        let wider = Self { size: self.size + u64::from(self.spare), spare: 0, ..*self };
+        (self.spare > 0 && wider.bytes_from(address) >= size.into()).then_some(wider)
     }
 
     /// Whether it is forgiving, and these bytes of global memory lie in its pages.

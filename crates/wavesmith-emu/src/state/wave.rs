@@ -1,6 +1,6 @@
 //! The state of one wave.
 
-use super::{AccessLog, Machine, Sgpr, VectorFile, Vgpr};
+use super::{AccessLog, Direction, Machine, Sgpr, VectorFile, Vgpr};
 use crate::{
     bits::{POISON, join},
     float::Mode,
@@ -17,13 +17,14 @@ pub struct Outputs {
     pub flag: Row,
 }
 
-/// A read beyond an allocation that was let pass.
+/// An access beyond an allocation that was let pass.
 #[derive(Clone, Copy)]
-pub struct Overread {
+pub struct Overrun {
     /// The instruction's index.
     pub instruction: usize,
     pub address: u64,
     pub size: u32,
+    pub direction: Direction,
     /// `None` for a scalar instruction.
     pub lane: Option<u32>,
 }
@@ -47,7 +48,7 @@ pub struct Wave {
     pub clock_reads: u64,
     /// The round of the grid's barrier whose end it is waiting for.
     pub grid_round: Option<u32>,
-    pub first_overread: Option<Overread>,
+    pub first_overrun: Option<Overrun>,
     pub log: AccessLog,
 }
 
@@ -66,7 +67,7 @@ impl Wave {
             executed: 0,
             clock_reads: 0,
             grid_round: None,
-            first_overread: None,
+            first_overrun: None,
             log: AccessLog::default(),
         }
     }
@@ -104,7 +105,7 @@ impl Wave {
             outputs: _,
             scratch: _,
             executed: _,
-            first_overread: _,
+            first_overrun: _,
             log: _,
         } = self;
         (*next, *scc, mode.0, *indexing, *clock_reads)
@@ -120,8 +121,14 @@ impl Wave {
         (self.mode, self.indexing) = (other.mode, other.indexing);
     }
 
-    pub fn note_overread(&mut self, address: u64, size: u32, lane: Option<u32>) {
-        self.first_overread.get_or_insert(Overread { instruction: self.next - 1, address, size, lane });
+    pub fn note_overrun(&mut self, address: u64, size: u32, direction: Direction, lane: Option<u32>) {
+        self.first_overrun.get_or_insert(Overrun {
+            instruction: self.next - 1,
+            address,
+            size,
+            direction,
+            lane,
+        });
     }
 
     /// Forgets everything that the last wave in this place left behind.
@@ -130,7 +137,7 @@ impl Wave {
         self.vectors.fill(POISON);
         self.scc = true;
         self.indexing = false;
-        (self.grid_round, self.first_overread) = (None, None);
+        (self.grid_round, self.first_overrun) = (None, None);
         self.executed = 0;
     }
 

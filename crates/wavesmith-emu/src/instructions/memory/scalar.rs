@@ -52,12 +52,15 @@ fn read(environment: &Environment, wave: &mut Wave, address: u64, element: Eleme
     let address = address & !(size.min(4) as u64 - 1);
     let mut dwords = [POISON.to_le_bytes(); 16];
     let mut pin = None;
-    let window = environment.global.window(address, &mut pin);
+    let mut window = environment.global.window(address, &mut pin);
     // Compilers round a scalar load up to a size that exists, knowing that pages are whole. So the
     // smaller part of one may hang over the end of a buffer, and reads poison there.
-    let present = window.map_or(0, |window| window.bytes_from(address)).min(size as u64) as usize;
+    let mut present = window.map_or(0, |window| window.bytes_from(address)).min(size as u64) as usize;
     let enough = if size == 4 { present > 0 } else { 2 * present > size };
-    if !enough {
+    if !enough && let Some(wider) = window.and_then(|window| window.widened_for(address, element.size)) {
+        wave.note_overrun(address, element.size, Direction::Read, None);
+        (window, present) = (Some(wider), size);
+    } else if !enough {
         window.filter(|window| window.forgives_read(address, element.size)).ok_or(BadAccess {
             space: Space::Global,
             address,
@@ -66,7 +69,7 @@ fn read(environment: &Environment, wave: &mut Wave, address: u64, element: Eleme
             problem: Problem::Outside,
             lane: None,
         })?;
-        wave.note_overread(address, element.size, None);
+        wave.note_overrun(address, element.size, Direction::Read, None);
         dwords.fill([0; 4]);
     }
     window.and_then(|window| window.read(address, &mut dwords.as_flattened_mut()[..present]));

@@ -270,11 +270,11 @@ impl Transfer {
         }
     }
 
-    /// One lane that does not lie wholly in the window: a fault, with three exceptions.
+    /// One lane that does not lie wholly in the window: a fault, with some exceptions.
     ///
     /// Compilers widen a small load to the aligned dword around it, which may hang over a buffer's end.
     /// A frozen window takes a write that changes nothing. And a forgiving one takes any access beyond LDS, and a
-    /// read in the rest of an allocation's last page.
+    /// read in the rest of an allocation's last page. One that has that rest takes writes there too.
     #[cold]
     fn at_edge(
         &self,
@@ -298,11 +298,23 @@ impl Transfer {
             return Ok(lane.mask);
         }
         let problem = if present >= self.size().into() { Problem::ReadOnly } else { Problem::Outside };
+        let lane_number = Some((ROW * lane.half + lane.first()) as u32);
+        if let Some(wider) = window.widened_for(address, self.size()).filter(|_| problem == Problem::Outside)
+        {
+            wave.note_overrun(address, self.size(), self.direction(), lane_number);
+            return self.in_window(
+                wider,
+                space,
+                wave,
+                lane,
+                &[0, 32].map(|shift| Row::splat((address >> shift) as u32)),
+            );
+        }
         if space == Space::Global
             && self.direction() == Direction::Read
             && window.forgives_read(address, self.size())
         {
-            wave.note_overread(address, self.size(), Some((ROW * lane.half + lane.first()) as u32));
+            wave.note_overrun(address, self.size(), Direction::Read, lane_number);
             return self.as_far_as_it_fits(window, space, wave, lane, address);
         }
         if space == Space::Lds && problem == Problem::Outside && window.is_forgiving() {
