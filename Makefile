@@ -65,6 +65,8 @@ conformance: release
 	$(OUT)/wavesmith-conformance mistakes
 	$(OUT)/wavesmith-conformance idioms --count 1008000
 	$(OUT)/wavesmith-conformance debian
+	$(OUT)/wavesmith-conformance rocm
+	$(OUT)/wavesmith-conformance rocm --arch gfx1100 -- --comgr=rocm
 	scripts/pytest tests/conformance
 
 # `make bench AREAS=warm` runs one part.

@@ -40,12 +40,19 @@ def runs_hip_programs(wavesmith):
         assert run(wavesmith, *command, PATH="/nonexistent") == "64\n"
 
 
+def runs_amds_opencl(wavesmith):
+    """clinfo builds a kernel to learn this figure, so both libraries below AMD's have been found."""
+    command = ["exec", "--runtime", "rocm", "--arch", "gfx942", "--", DEPS / "rocm7/run", "/usr/bin/clinfo"]
+    listing = run(wavesmith, *command, OCL_ICD_VENDORS="libamdocl64.so")
+    assert re.search(r"Preferred work group size multiple \(kernel\) +64", listing)
+
+
 def shadows_no_runtime(prefix):
     """Not even if ldconfig is given all of its library folders, and so names each file after its SONAME."""
     ours = list(prefix.rglob("libwavesmith_hip*.so"))
     assert len(ours) == 2
     run("/sbin/ldconfig", "-n", prefix, *prefix.rglob("bin"), *prefix.rglob("lib"))
-    assert not [*prefix.rglob("libamdhip64*"), *prefix.rglob("libhiprtc*")]
+    assert not [*prefix.rglob("libamdhip64*"), *prefix.rglob("libhiprtc*"), *prefix.rglob("libhsa*")]
 
 
 def cmake_finds_it(prefix, wavesmith):
@@ -68,6 +75,7 @@ def test_the_tree_works_when_moved_to_a_path_with_spaces():
     does_the_main_job(wavesmith)
     its_comgr_works(wavesmith, tree / "lib")
     runs_hip_programs(wavesmith)
+    runs_amds_opencl(wavesmith)
     shadows_no_runtime(tree)
     cmake_finds_it(tree, wavesmith)
     assert f"LD_LIBRARY_PATH='{tree}/lib'" in run(wavesmith, "doctor", LD_LIBRARY_PATH="")
@@ -109,6 +117,7 @@ def test_the_debian_package_installs_beside_rocms_comgr():
     does_the_main_job(wavesmith)
     its_comgr_works(wavesmith, root / "usr/lib/wavesmith/lib")
     runs_hip_programs(wavesmith)
+    runs_amds_opencl(wavesmith)
     shadows_no_runtime(root / "usr/lib/wavesmith")
     cmake_finds_it(root / "usr", wavesmith)
     run(*dpkg, "--purge", "wavesmith")
@@ -159,6 +168,7 @@ def test_the_wheel_works_in_a_new_environment():
     assert run(python, "-m", "wavesmith", "--version", **bare).startswith("wavesmith ")
     does_the_main_job(environment / "bin/wavesmith")
     runs_hip_programs(environment / "bin/wavesmith")
+    runs_amds_opencl(environment / "bin/wavesmith")
     shadows_no_runtime(environment)
     cmake_finds_it(environment, environment / "bin/wavesmith")
 

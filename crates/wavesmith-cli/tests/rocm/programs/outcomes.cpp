@@ -19,10 +19,25 @@ CASE(prints) {
   OK(clFinish(queue));
 }
 
+CASE(comgr) {
+  kernel_of("kernel void k() {}");
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; getline(maps, line);)
+    if (line.find("libamd_comgr") != line.npos) puts(line.c_str());
+}
+
+const char *ONES = "kernel void k(global int *x) {\n  x[get_global_id(0)] = 1;\n}";
+
 CASE(overrun) {
   cl_mem x = holding(Ints(100));
-  launch(with(kernel_of("kernel void k(global int *x) {\n  x[get_global_id(0)] = 1;\n}"), x), {128});
-  printf("clFinish gives %d\n", clFinish(queue));
+  launch(with(kernel_of(ONES), x), {128});
+  Ints got = fetch(x);
+  printf("%d\n", std::accumulate(got.begin(), got.end(), 0));
+}
+
+CASE(far_overrun) {
+  launch(with(kernel_of(ONES), holding(Ints(1024))), {2048});
+  clFinish(queue);
 }
 
 CASE(child_overruns) {
@@ -30,9 +45,9 @@ CASE(child_overruns) {
   cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, kind, 0};
   MAKE(clCreateCommandQueueWithProperties, context, device, properties);
   launch(with(kernel_of(R"(kernel void k(global int *x) {
-    enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(128), ^{ x[get_global_id(0)] = 1; });
-  })"), holding(Ints(100))), {1});
-  printf("clFinish gives %d\n", clFinish(queue));
+    enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(2048), ^{ x[get_global_id(0)] = 1; });
+  })"), holding(Ints(1024))), {1});
+  clFinish(queue);
 }
 
 CASE(race) {
