@@ -30,6 +30,11 @@ impl Handlers {
         Ok(Self { new, added })
     }
 
+    /// Waits for the calls that are due.
+    pub fn settle(&self, gpu: &Gpu) {
+        gpu.signals.wait_until_heard(self.added);
+    }
+
     pub fn add(&self, gpu: &Gpu, handler: Handler) -> Result {
         self.new.send(handler).map_err(|_| Error::OUT_OF_RESOURCES)?;
         gpu.signals.change(self.added, |count| count.wrapping_add(1));

@@ -19,7 +19,7 @@ const SIGNALS_IN_A_BLOCK: u64 = 4096;
 /// A running kernel, or the program through a pointer, changes a signal unseen. So waiters look again, less and less often.
 const FIRST_LOOK: Duration = Duration::from_millis(1);
 const RAREST_LOOK: Duration = Duration::from_millis(50);
-/// How long a wave stands still for the host's answer before it spins.
+/// How long a listener is waited for, since it may have gone.
 const LONGEST_ANSWER: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
@@ -122,12 +122,13 @@ impl Signals {
         met
     }
 
-    /// Waits until the thread that listens to `signal` has dealt with its value, and is waiting for the next.
+    /// Waits until the thread that listens to `signal` has dealt with all that it listens for, and waits again.
     pub fn wait_until_heard(&self, signal: Signal) {
         self.wake();
         let listens =
-            |condition: &Condition| condition.signal.handle() == signal.handle() && condition.met().is_none();
-        let is_busy = |waiters: &mut Vec<Waiter>| !waiters.iter().flat_map(|it| &it.conditions).any(listens);
+            |waiter: &Waiter| waiter.conditions.iter().any(|it| it.signal.handle() == signal.handle());
+        let is_idle = |waiter: &Waiter| listens(waiter) && first_met(&waiter.conditions).is_none();
+        let is_busy = |waiters: &mut Vec<Waiter>| !waiters.iter().any(is_idle);
         drop(self.waiter_added.wait_timeout_while(lock(&self.waiters), LONGEST_ANSWER, is_busy));
     }
 }

@@ -35,6 +35,12 @@ pub fn flush() {
     unsafe { libc::fflush(stdout) };
 }
 
+/// `function` is called before the destructors of all that has been constructed so far.
+pub fn at_exit(function: extern "C" fn()) {
+    // SAFETY: the function lasts as long as the process, since the library is never unloaded.
+    unsafe { libc::atexit(function) };
+}
+
 pub fn physical_memory() -> u64 {
     // SAFETY: sysconf only answers.
     let [pages, size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });

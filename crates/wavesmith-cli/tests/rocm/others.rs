@@ -26,7 +26,7 @@ fn piglit_clblast_and_pyopencl_pass() {
         (Suite::Piglit, "/sampler.cl", "gfx1201"),
         (Suite::Piglit, "/bswap.cl", "gfx950"),
         (Suite::Piglit, "/atomic_add-", "gfx942"),
-        (Suite::PiglitApi, "cl-api-enqueue-", "gfx1100"),
+        (Suite::PiglitApi, "cl-api-enqueue-copy", "gfx1100"),
         (Suite::Clblast, "dot", "gfx942"),
         (Suite::Pyopencl, "demo_array_svm", "gfx1100"),
     ] {

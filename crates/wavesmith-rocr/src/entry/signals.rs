@@ -7,7 +7,8 @@ use crate::{
     signal::{Comparison, Condition},
     status::{Error, Status},
 };
-use std::time::Duration;
+use std::{sync::Once, time::Duration};
+use wavesmith_runtime::host;
 
 pub extern "C" fn hsa_signal_create(
     value: i64,
@@ -93,8 +94,15 @@ pub extern "C" fn hsa_amd_signal_async_handler(
         let condition =
             Condition::new(runtime.gpu.signals.get(signal)?, Comparison::from_number(comparison)?, value);
         let function = function.ok_or(Error::INVALID_ARGUMENT)?;
+        static FIRST: Once = Once::new();
+        FIRST.call_once(|| host::at_exit(settle_handlers));
         runtime.handlers()?.add(&runtime.gpu, Handler { condition, function, data })
     })
+}
+
+/// AMD's HIP would otherwise tear itself down under a handler that is still at work on the program's last command.
+extern "C" fn settle_handlers() {
+    call(|runtime| runtime.handlers().map(|handlers| handlers.settle(&runtime.gpu)));
 }
 
 pub extern "C" fn hsa_amd_profiling_get_async_copy_time(signal: Handle, times: Pointer<[u64; 2]>) -> Status {
