@@ -5,6 +5,7 @@
 
 mod command;
 mod hip;
+mod hsa;
 mod opencl;
 mod others;
 mod support;

@@ -16,7 +16,7 @@ pub struct Program {
 
 macro_rules! programs {
     ($($name:ident = $file:literal, $command:expr;)+) => {$(
-        pub static $name: LazyLock<Program> = LazyLock::new(|| Program::build($file, $command));
+        pub static $name: LazyLock<Program> = LazyLock::new(|| Program::build($file, $command, &[]));
     )+};
 }
 
@@ -32,13 +32,14 @@ programs! {
 }
 
 impl Program {
-    fn build(file: &str, command: &str) -> Self {
+    /// `paths` come after the words of `command`.
+    pub fn build(file: &str, command: &str, paths: &[&Path]) -> Self {
         let (scratch, path) =
             (Scratch::new(), repository().join("crates/wavesmith-cli/tests/rocm/programs").join(file));
         let mut words = command.split(' ');
         let mut command = scratch.command(words.next().unwrap());
         command.args(words.map(|word| if word == "FILE" { &path } else { Path::new(word) }));
-        Finished::of(command.args(["-o", "program"])).succeeded();
+        Finished::of(command.args(paths).args(["-o", "program"])).succeeded();
         Self { scratch, source: std::fs::read_to_string(path).unwrap() }
     }
 
