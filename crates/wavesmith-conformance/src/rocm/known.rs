@@ -41,6 +41,7 @@ const KNOWN: &[(&str, &str, &str)] = &[
         "clCreateSubBuffer",
         "the test's offset of 100 lacks the device's alignment",
     ),
+    ("amax: iHAMAX", "", "the test's reference gives the index 0 for every input in half precision"),
 ];
 
 pub fn cause(name: &str, output: &str) -> Option<&'static str> {

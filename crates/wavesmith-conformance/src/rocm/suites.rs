@@ -81,7 +81,7 @@ impl Job {
         let finished = Finished::of(&mut command);
         let mut tally = match self.suite {
             Suite::Piglit | Suite::PiglitApi => self.read_piglit(&finished),
-            Suite::Clblast => read_clblast(&finished.stdout),
+            Suite::Clblast => self.read_clblast(&finished),
             Suite::Pyopencl => Tally { passed: usize::from(finished.status == Some(0)), ..Tally::default() },
         };
         if tally.misses.is_empty() && (finished.status != Some(0) || tally.passed + tally.skipped == 0) {
@@ -119,6 +119,20 @@ impl Job {
         tally
     }
 
+    /// It has a section for each precision, which ends with lines such as `36 test(s) passed`.
+    fn read_clblast(&self, finished: &Finished) -> Tally {
+        let read_section = |section: &str| {
+            let count = |word: &str| -> usize {
+                let lines = section.lines().filter_map(|line| line.split_once(&format!(" test(s) {word}")));
+                lines.filter_map(|(start, _)| start.rsplit(['m', ' ']).next()?.parse::<usize>().ok()).sum()
+            };
+            let routine = section.split('\'').nth(1).unwrap_or_default();
+            let misses = (0..count("failed")).map(|_| self.miss(routine, section, finished)).collect();
+            Tally { passed: count("passed"), skipped: count("skipped"), misses }
+        };
+        finished.stdout.split("Starting tests for").map(read_section).collect()
+    }
+
     /// A case that fails without AMD's runtime too has the cause that is known for it there.
     fn explain_by_own_run(&self, on: &OnRocm, misses: &mut [Miss]) {
         let Some(file) = self.file.as_ref().filter(|_| misses.iter().any(|miss| miss.cause.is_none())) else {
@@ -142,13 +156,4 @@ impl Job {
                 .for_each(|miss| miss.cause = miss.cause.or(own.cause));
         }
     }
-}
-
-/// It ends each precision with lines such as `36 test(s) passed`, and fails if any case has.
-fn read_clblast(output: &str) -> Tally {
-    let count = |word: &str| {
-        let numbers = output.lines().filter_map(|line| line.split_once(&format!(" test(s) {word}")));
-        numbers.filter_map(|(number, _)| number.rsplit(['m', ' ']).next()?.parse::<usize>().ok()).sum()
-    };
-    Tally { passed: count("passed"), skipped: count("skipped"), misses: Vec::new() }
 }
