@@ -1,11 +1,13 @@
 //! Rows of 32 lanes, and the choice of the host's vector instructions.
 //!
 //! Lane code is written as plain loops over a [`Row`]. [`with_vectors`] compiles such a loop twice,
-//! for the baseline and for AVX2, and picks one at run time.
+//! for the baseline and for AVX2, and picks one at run time. The most common instructions are compiled for
+//! [`Avx2`] and for [`Avx512`] instead.
 
 use std::{
+    hint::black_box,
     ops::{Deref, DerefMut},
-    sync::Arc,
+    sync::LazyLock,
 };
 
 /// The lanes in a row. A wave64 register is two rows.
@@ -13,7 +15,7 @@ pub const ROW: usize = 32;
 
 /// One 32-bit value for each of 32 lanes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub struct Row(pub [u32; ROW]);
 
 /// Bit `i` in lane `i`.
@@ -47,7 +49,9 @@ impl Row {
     /// All ones in the lanes of `mask`, and zero in the others.
     #[inline(always)]
     pub fn from_mask(mask: u32) -> Self {
-        Self::from_fn(|lane| all_ones_if(mask & LANE_BITS[lane] != 0))
+        // If the compiler sees the bits, it makes special cases of the first and the last lane.
+        let bits = black_box(&LANE_BITS);
+        Self::from_fn(|lane| all_ones_if(mask & bits[lane] != 0))
     }
 
     #[inline(always)]
@@ -93,11 +97,40 @@ pub fn all_ones_if(condition: bool) -> u32 {
 /// The mask of the lanes for which `test` holds.
 #[inline(always)]
 pub fn mask_where(test: impl Fn(usize) -> bool) -> u32 {
-    let mut mask = 0;
-    for lane in 0..ROW {
-        mask |= all_ones_if(test(lane)) & LANE_BITS[lane];
+    let mut bytes = [0; ROW];
+    for (lane, byte) in bytes.iter_mut().enumerate() {
+        *byte = all_ones_if(test(lane)) as u8;
     }
-    mask
+    top_bits(bytes)
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+#[allow(unsafe_code)]
+fn top_bits(bytes: [u8; ROW]) -> u32 {
+    use std::arch::x86_64::{__m128i, _mm_movemask_epi8};
+    let [low, high]: [__m128i; 2] = bytemuck::cast(bytes);
+    // SAFETY: every x86-64 has SSE2.
+    unsafe { (_mm_movemask_epi8(low) | _mm_movemask_epi8(high) << 16) as u32 }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+fn top_bits(bytes: [u8; ROW]) -> u32 {
+    (0..ROW).fold(0, |mask, lane| mask | u32::from(bytes[lane] >> 7) << lane)
+}
+
+/// Whether `test` holds for any of `lanes`.
+#[inline(always)]
+pub fn any_of(lanes: u32, test: impl Fn(usize) -> bool) -> bool {
+    if lanes != u32::MAX {
+        return mask_where(test) & lanes != 0;
+    }
+    let mut found = 0;
+    for lane in 0..ROW {
+        found |= all_ones_if(test(lane));
+    }
+    found != 0
 }
 
 /// The lanes of a mask, lowest first.
@@ -133,27 +166,11 @@ pub fn with_vectors<A, B, R>(input: &A, output: &mut B, body: impl Fn(&A, &mut B
 
 /// For a body that is kept. As a closure of its own, a reference would not be compiled twice.
 #[inline(always)]
-#[allow(unsafe_code)]
 pub fn with_vectors_by_ref<A, B, R>(input: &A, output: &mut B, body: &impl Fn(&A, &mut B) -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    if *x86::HAS_AVX2 {
-        // SAFETY: the host has every feature that the function is compiled for.
-        return unsafe { x86::with_avx2(input, output, body) };
+    match Avx2::of_host() {
+        Some(vectors) => vectors.call(body, input, output),
+        None => with_baseline(input, output, body),
     }
-    with_baseline(input, output, body)
-}
-
-pub type Shared<A, B> = Arc<dyn Fn(&A, &mut B) + Send + Sync>;
-
-/// `body`, which must be `#[inline(always)]`, compiled once, for vectors worth the trouble. `None` if the
-/// host has no such vectors.
-#[allow(unsafe_code)]
-pub fn shared_with_vectors<A, B>(body: impl Fn(&A, &mut B) + Send + Sync + 'static) -> Option<Shared<A, B>> {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: the host has every feature that the function is compiled for.
-    return x86::HAS_AVX2.then(|| unsafe { x86::shared_with_avx2(body) });
-    #[cfg(not(target_arch = "x86_64"))]
-    Some(Arc::new(body))
 }
 
 #[inline(never)]
@@ -161,22 +178,39 @@ fn with_baseline<A, B, R>(input: &A, output: &mut B, body: &impl Fn(&A, &mut B) 
     body(input, output)
 }
 
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use std::{arch::is_x86_feature_detected as has, sync::LazyLock};
+macro_rules! vector_set {
+    ($name:ident: $($feature:tt),*) => {
+        /// Proof that the host has these vector instructions.
+        #[derive(Clone, Copy)]
+        pub struct $name(());
 
-    pub static HAS_AVX2: LazyLock<bool> =
-        LazyLock::new(|| has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt"));
+        impl $name {
+            #[inline(always)]
+            pub fn of_host() -> Option<Self> {
+                #[cfg(target_arch = "x86_64")]
+                static IS_THERE: LazyLock<bool> =
+                    LazyLock::new(|| $(std::arch::is_x86_feature_detected!($feature))&&*);
+                // Other hosts have one set of vectors, which is their baseline.
+                #[cfg(not(target_arch = "x86_64"))]
+                static IS_THERE: LazyLock<bool> = LazyLock::new(|| true);
+                IS_THERE.then_some(Self(()))
+            }
 
-    /// A closure has the features of the function around it.
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt")]
-    #[allow(clippy::redundant_closure)]
-    pub fn shared_with_avx2<A, B>(body: impl Fn(&A, &mut B) + Send + Sync + 'static) -> super::Shared<A, B> {
-        std::sync::Arc::new(move |input, output| body(input, output))
-    }
-
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt")]
-    pub fn with_avx2<A, B, R>(input: &A, output: &mut B, body: &impl Fn(&A, &mut B) -> R) -> R {
-        body(input, output)
-    }
+            /// Calls `body`, which must be `#[inline(always)]`, compiled for them.
+            #[inline(always)]
+            #[allow(unsafe_code)]
+            pub fn call<A, B, R>(self, body: &impl Fn(&A, &mut B) -> R, input: &A, output: &mut B) -> R {
+                $(#[cfg_attr(target_arch = "x86_64", target_feature(enable = $feature))])*
+                unsafe fn compiled<A, B, R>(body: &impl Fn(&A, &mut B) -> R, input: &A, output: &mut B) -> R {
+                    body(input, output)
+                }
+                // SAFETY: only `of_host` makes a `self`, and it has found every feature.
+                unsafe { compiled(body, input, output) }
+            }
+        }
+    };
 }
+
+vector_set!(Avx2: "avx2", "fma", "bmi1", "bmi2", "lzcnt");
+// The last feature leaves out the first processors with AVX-512, which lower their clocks for it.
+vector_set!(Avx512: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "lzcnt", "avx512vpopcntdq");

@@ -27,6 +27,7 @@ mod resources;
 mod rules;
 mod schedule;
 mod sections;
+mod shortcuts;
 mod stalls;
 mod support;
 mod types;

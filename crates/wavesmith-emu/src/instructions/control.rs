@@ -47,7 +47,8 @@ fn branch(instruction: &Instruction, condition: Option<(Condition, bool)>) -> Tr
     let target = instruction.code.index_at(address);
     op(move |_, wave| {
         if condition.is_none_or(|(condition, wanted)| holds(condition, wave) == wanted) {
-            wave.next = target.ok_or(Cause::Jump(address))?;
+            let Some(target) = target else { return Err(Cause::Jump(address).into()) };
+            wave.next = target;
         }
         Ok(())
     })

@@ -34,6 +34,11 @@ pub fn translate(code: &Code, index: usize, machine: &Machine, changing_modes: u
     handler
 }
 
+/// Whether executing the instruction at `index` would neither change anything nor fault.
+pub fn has_no_effect(code: &Code, index: usize, machine: &Machine) -> bool {
+    Instruction::new(code, index, machine).is_ok_and(|it| matches!(it.op(), Op::Wait(_) | Op::Hint(_)))
+}
+
 /// Executes the first handler while this bit of `MODE` is clear, and the second while it is set.
 fn by_mode(bit: u32, handlers: [Handler; 2]) -> Handler {
     Box::new(move |environment, wave| handlers[usize::from(wave.mode.0 & bit != 0)](environment, wave))

@@ -199,18 +199,18 @@ impl<'a> Group<'a> {
     }
 
     fn use_barrier(&mut self, number: usize, barrier: BarrierUse) {
-        if let Some(question) = barrier.question {
+        if let Some(question) = barrier.question() {
             self.answer(number, question);
         }
         if self.size == 1 {
             return;
         }
-        if barrier.signals {
+        if barrier.has(BarrierUse::SIGNAL) {
             self.members[number].arrived = true;
             self.complete_barrier();
         }
         let member = &mut self.members[number];
-        if barrier.waits && !std::mem::take(&mut member.may_pass) {
+        if barrier.has(BarrierUse::WAIT) && !std::mem::take(&mut member.may_pass) {
             member.state = State::Waiting;
         }
     }

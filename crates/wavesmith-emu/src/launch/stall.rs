@@ -52,7 +52,7 @@ impl SpinProbe<'_> {
             let until = copy.executed + 1;
             match self.program.run(environment, &mut copy, until) {
                 None | Some((_, Stop::Sleep)) => {}
-                Some((_, Stop::Barrier(barrier))) if barrier.question.is_some() => return None,
+                Some((_, Stop::Barrier(barrier))) if barrier.question().is_some() => return None,
                 // Otherwise a barrier can delay a wave, but not change where it goes.
                 Some((_, Stop::Barrier(_))) => uses_barrier = true,
                 Some((_, Stop::End | Stop::Fault(_))) => return None,

@@ -8,10 +8,11 @@
 use super::whole;
 use crate::{
     bits::{POISON, join},
-    simd::{ROW, Row, lanes_of, mask_where},
+    simd::{ROW, Row, any_of, lanes_of, mask_where},
 };
 use std::{
     alloc::{self, Layout},
+    hint::black_box,
     marker::PhantomData,
     ptr::{self, NonNull},
     sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst},
@@ -266,7 +267,44 @@ impl<'a> Window<'a> {
             (high[lane] == high[first]) & (low[lane].wrapping_sub(lowest) <= highest - lowest)
         });
         let origin = self.start.wrapping_add(page.wrapping_sub(self.base) as usize);
-        Some(CheckedLanes { origin, offsets: low, lanes: lanes & inside, size, writes })
+        Some(CheckedLanes {
+            origin,
+            offsets: low,
+            span: highest - lowest,
+            lanes: lanes & inside,
+            size,
+            writes,
+        })
+    }
+
+    /// All of `lanes`, if the `size` bytes at `address` plus each one's offset lie in this window.
+    #[inline(always)]
+    pub fn check_all_lanes<'r>(
+        &self,
+        address: u64,
+        offsets: &'r Row,
+        lanes: u32,
+        size: usize,
+        writes: bool,
+    ) -> Option<CheckedLanes<'r>>
+    where
+        'a: 'r,
+    {
+        // The offset that leads to the window's start, which may be negative.
+        let start = self.base.wrapping_sub(address) as i64;
+        let end = start.checked_add_unsigned(self.size.checked_sub(size as u64)?)?;
+        let (lowest, highest) = (start.max(0), end.min(u32::MAX.into()));
+        if lowest > highest || (writes && !self.writable) {
+            return None;
+        }
+        let (lowest, highest) = (lowest as u32, highest as u32);
+        if any_of(lanes, |lane| offsets[lane].wrapping_sub(lowest) > highest - lowest) {
+            return None;
+        }
+        let origin = self.start.wrapping_sub(start as usize);
+        // Otherwise the compiler puts the check's vectors together from the single lanes that are read later.
+        let offsets = black_box(offsets);
+        Some(CheckedLanes { origin, offsets, span: highest - lowest, lanes, size, writes })
     }
 }
 
@@ -274,6 +312,8 @@ impl<'a> Window<'a> {
 pub struct CheckedLanes<'r> {
     origin: *mut u8,
     offsets: &'r Row,
+    /// No two lanes' offsets are further apart than this.
+    span: u32,
     lanes: u32,
     size: usize,
     writes: bool,
@@ -281,6 +321,15 @@ pub struct CheckedLanes<'r> {
 
 /// The lanes in one of the host's vectors.
 const GROUP: usize = 8;
+
+const fn steps_in_groups(step: u32) -> Row {
+    let (mut row, mut lane) = ([0; ROW], 0);
+    while lane < ROW {
+        row[lane] = (lane % GROUP) as u32 * step;
+        lane += 1;
+    }
+    Row(row)
+}
 
 impl CheckedLanes<'_> {
     #[inline(always)]
@@ -293,12 +342,22 @@ impl CheckedLanes<'_> {
         self.origin.wrapping_add(self.offsets[lane % ROW] as usize + skip).cast()
     }
 
-    /// Whether the addresses in every group of lanes rise by `step`.
+    /// Whether the addresses in every group of lanes rise by `STEP`.
     #[inline(always)]
-    fn has_step(&self, step: u32) -> bool {
-        let expected =
-            |lane: usize| self.offsets[lane / GROUP * GROUP].saturating_add((lane % GROUP) as u32 * step);
-        (0..ROW).fold(0, |differences, lane| differences | (self.offsets[lane] ^ expected(lane))) == 0
+    fn has_step<const STEP: u32>(&self) -> bool {
+        // Across nearly 4 GiB, offsets that wrap around would seem to rise.
+        let may_wrap = self.span > u32::MAX - STEP * GROUP as u32;
+        if may_wrap || self.offsets[1] != self.offsets[0].wrapping_add(STEP) {
+            return false;
+        }
+        // If the compiler sees what these are, it makes special cases of some lanes, and poor vector code.
+        let (offsets, firsts, steps) =
+            black_box((self.offsets, self.offsets, const { &steps_in_groups(STEP) }));
+        let mut differences = 0;
+        for lane in 0..ROW {
+            differences |= offsets[lane] ^ firsts[lane / GROUP * GROUP].wrapping_add(steps[lane]);
+        }
+        differences == 0
     }
 
     /// Reads the `N` bytes (1, 2 or 4) that lie `skip` bytes after each lane's address.
@@ -313,12 +372,12 @@ impl CheckedLanes<'_> {
         };
         if self.lanes != u32::MAX {
             lanes_of(self.lanes).for_each(|lane| into[lane % ROW] = read(lane));
-        } else if N == 4 && self.has_step(4) {
+        } else if N == 4 && self.has_step::<4>() {
             for (group, into) in into.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
                 // SAFETY: these are the checked bytes of the group's lanes, one after the other.
                 *into = unsafe { self.pointer::<[u32; GROUP]>(group * GROUP, skip).read_unaligned() };
             }
-        } else if self.has_step(0) {
+        } else if self.has_step::<0>() {
             for (group, into) in into.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
                 *into = [read(group * GROUP); GROUP];
             }
@@ -353,7 +412,7 @@ impl CheckedLanes<'_> {
     #[inline(always)]
     pub fn store<const N: usize>(&self, skip: usize, from: &Row) {
         assert!(self.writes && skip + N <= self.size);
-        if N == 4 && self.lanes == u32::MAX && self.has_step(4) {
+        if N == 4 && self.lanes == u32::MAX && self.has_step::<4>() {
             for (group, from) in from.as_chunks::<GROUP>().0.iter().enumerate() {
                 // SAFETY: these are the checked bytes of the group's lanes, one after the other.
                 unsafe { self.pointer::<[u32; GROUP]>(group * GROUP, skip).write_unaligned(*from) };
@@ -384,6 +443,26 @@ mod tests {
         assert!(window.check_lanes(&rising, u32::MAX, 4, false).is_none());
         assert_eq!(window.check_lanes(&rising, u32::MAX << 2, 4, false).unwrap().lanes(), 0b11_1100);
         assert!(window.check_lanes(&rising, u32::MAX << 2, 4, true).is_none());
+    }
+
+    #[test]
+    fn all_lanes_pass_together_only_if_each_would_alone() {
+        let bytes = [0; 18];
+        for base in [0, 0xffff_fff8, 0x7_0000_0010] {
+            let window = Window::read_only(&bytes, base);
+            for (anchor, first, second) in [0u32, 20, u32::MAX - 20]
+                .into_iter()
+                .flat_map(|anchor| (-3..20).flat_map(move |a| (-3..20).map(move |b| (anchor, a, b))))
+            {
+                let mut offsets = Row::splat(1 << 31);
+                (offsets[3], offsets[30]) =
+                    (anchor.wrapping_add_signed(first), anchor.wrapping_add_signed(second));
+                let (address, lanes) = (base.wrapping_sub(anchor.into()), 1 << 3 | 1 << 30);
+                let fit = (0..=14).contains(&first) && (0..=14).contains(&second);
+                assert_eq!(window.check_all_lanes(address, &offsets, lanes, 4, false).is_some(), fit);
+                assert!(window.check_all_lanes(address, &offsets, lanes, 4, true).is_none());
+            }
+        }
     }
 
     #[test]

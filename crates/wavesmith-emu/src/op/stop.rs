@@ -6,6 +6,7 @@ use crate::{memory::Space, state::Sgpr};
 /// The result of executing one instruction.
 pub type Step = Result<(), Stop>;
 
+/// No variant holds more than one word, so that a [`Step`] is returned in the host's registers.
 pub enum Stop {
     /// It is waiting for someone else: other waves, or the host.
     Sleep,
@@ -15,12 +16,38 @@ pub enum Stop {
     Fault(Box<Cause>),
 }
 
+/// Flags, and above them the register of a question.
 #[derive(Clone, Copy)]
-pub struct BarrierUse {
-    pub signals: bool,
-    pub waits: bool,
+pub struct BarrierUse(usize);
+
+impl BarrierUse {
+    pub const SIGNAL: Self = Self(1);
+    pub const WAIT: Self = Self(2);
+    const ASK_IF_FIRST: Self = Self(4);
+    const ASK_FOR_STATE: Self = Self(8);
+
+    pub fn asking(question: BarrierQuestion) -> Self {
+        match question {
+            BarrierQuestion::IsFirst => Self::ASK_IF_FIRST,
+            BarrierQuestion::State(to) => Self::ASK_FOR_STATE.and(Self(usize::from(to.0) << 8)),
+        }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn has(self, part: Self) -> bool {
+        self.0 & part.0 != 0
+    }
+
     /// What the wave learns of the barrier as it was before.
-    pub question: Option<BarrierQuestion>,
+    pub fn question(self) -> Option<BarrierQuestion> {
+        if self.has(Self::ASK_FOR_STATE) {
+            return Some(BarrierQuestion::State(Sgpr((self.0 >> 8) as u8)));
+        }
+        self.has(Self::ASK_IF_FIRST).then_some(BarrierQuestion::IsFirst)
+    }
 }
 
 #[derive(Clone, Copy)]

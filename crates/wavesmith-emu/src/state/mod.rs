@@ -7,5 +7,5 @@ mod wave;
 
 pub use access_log::{AccessData, AccessLog, Direction, RowAccess};
 pub use machine::Machine;
-pub use registers::{Sgpr, VectorFile, Vgpr};
+pub use registers::{RowIndex, Sgpr, VectorFile, Vgpr};
 pub use wave::{Outputs, Overrun, Wave};

@@ -1,7 +1,7 @@
 //! Where a wave keeps each register.
 
 use super::Machine;
-use crate::simd::{ROW, Row};
+use crate::simd::{ROW, Row, with_vectors};
 use wavesmith_isa::RegisterFile;
 
 /// A place in a wave's scalar file. The numbered SGPRs come first.
@@ -69,6 +69,27 @@ impl Vgpr {
     }
 }
 
+/// A row's place in a [`VectorFile`], worked out ahead.
+#[derive(Clone, Copy)]
+pub struct RowIndex(u32);
+
+impl RowIndex {
+    pub fn new(machine: &Machine, register: Vgpr, half: usize) -> Self {
+        Self((half * rows_per_half(machine) + usize::from(register.0)) as u32)
+    }
+
+    /// The same lanes of the next register.
+    #[inline(always)]
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+fn rows_per_half(machine: &Machine) -> usize {
+    // One more, so that the last register too can be seen as the start of a pair.
+    usize::from(Vgpr::V0.0 + machine.vgprs + machine.agprs) + 1
+}
+
 /// The vector registers of a wave.
 #[derive(Clone, PartialEq, Eq)]
 pub struct VectorFile {
@@ -78,8 +99,7 @@ pub struct VectorFile {
 
 impl VectorFile {
     pub fn new(machine: &Machine) -> Self {
-        // One more, so that the last register too can be seen as the start of a pair.
-        let rows_per_half = usize::from(Vgpr::V0.0 + machine.vgprs + machine.agprs) + 1;
+        let rows_per_half = rows_per_half(machine);
         Self { rows: vec![Row::ZERO; rows_per_half * machine.halves], rows_per_half }
     }
 
@@ -88,7 +108,12 @@ impl VectorFile {
     }
 
     pub fn fill(&mut self, value: u32) {
-        self.rows.fill(Row::splat(value));
+        with_vectors(
+            &value,
+            &mut self.rows,
+            #[inline(always)]
+            |value, rows| rows.fill(Row::splat(*value)),
+        );
     }
 
     #[inline(always)]
@@ -124,6 +149,16 @@ impl VectorFile {
     pub fn run_mut<const COUNT: usize>(&mut self, first: Vgpr, half: usize) -> &mut [Row; COUNT] {
         let index = self.index(first, half);
         &mut self.rows[index..index + COUNT].as_chunks_mut().0[0]
+    }
+
+    #[inline(always)]
+    pub fn at(&self, index: RowIndex) -> &Row {
+        &self.rows[index.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn at_mut(&mut self, index: RowIndex) -> &mut Row {
+        &mut self.rows[index.0 as usize]
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! The flat, global and scratch instructions.
 
 use super::{
+    direct::{self, Addresses, general_row, move_dwords},
     element::Element,
     rows::{Lanes, for_each_row},
     transfer::Transfer,
@@ -10,7 +11,7 @@ use crate::{
     bits::{join, sign_extend},
     memory::{PRIVATE_APERTURE, SHARED_APERTURE, Slot},
     op::{Cause, Environment, Instruction, Scalar, Step, Translation},
-    simd::{ROW, Row, lanes_of, mask_where},
+    simd::{ROW, Row, any_of, lanes_of, mask_where},
     state::{Sgpr, Vgpr, Wave},
 };
 use wavesmith_isa::{Action, Addressing, Family, Memory, Role};
@@ -35,8 +36,13 @@ struct Address {
 
 impl Address {
     #[inline(always)]
+    fn common_part(&self, wave: &Wave) -> u64 {
+        self.base.read(wave).wrapping_add(self.offset as u64)
+    }
+
+    #[inline(always)]
     fn of_row(&self, wave: &Wave, half: usize) -> [Row; 2] {
-        let shared = self.base.read(wave).wrapping_add(self.offset as u64);
+        let shared = self.common_part(wave);
         let (low, high) = match self.per_lane {
             PerLane::Nothing => (&Row::ZERO, &Row::ZERO),
             PerLane::Offset(register) => (wave.vectors.row(register, half), &Row::ZERO),
@@ -52,6 +58,49 @@ impl Address {
                 high[lane].wrapping_add(shared_high).wrapping_add(u32::from(low[lane] > !shared_low))
             }),
         ]
+    }
+}
+
+/// Addresses with a register for each lane, which may all lie in one piece of global memory.
+#[derive(Clone, Copy)]
+struct InGlobal {
+    low: Vgpr,
+    high: Option<Vgpr>,
+    shared: Address,
+    data: Vgpr,
+}
+
+impl Addresses for InGlobal {
+    #[inline(always)]
+    fn serve<const LOADS: bool, const DWORDS: usize>(
+        &self,
+        environment: &Environment,
+        wave: &mut Wave,
+        lanes: Lanes,
+    ) -> bool {
+        let mut origin = self.shared.common_part(wave);
+        if let Some(register) = self.high {
+            let high = wave.vectors.row(register, lanes.half);
+            let first = high[lanes.first()];
+            if any_of(lanes.mask, |lane| high[lane] != first) {
+                return false;
+            }
+            origin = origin.wrapping_add(join(0, first));
+        }
+        let low = wave.vectors.row(self.low, lanes.half);
+        let first = origin.wrapping_add(low[lanes.first()].into());
+        if matches!((first >> 32) as u32, PRIVATE_APERTURE | SHARED_APERTURE) {
+            return false;
+        }
+        let mut pin = None;
+        let Some(window) = environment.global.window(first, &mut pin) else { return false };
+        // A copy, since a load may overwrite its own address.
+        let offsets = *wave.vectors.row(self.low, lanes.half);
+        let Some(checked) = window.check_all_lanes(origin, &offsets, lanes.mask, 4 * DWORDS, !LOADS) else {
+            return false;
+        };
+        move_dwords::<LOADS, DWORDS>(&checked, true, wave, self.data, lanes.half);
+        true
     }
 }
 
@@ -85,29 +134,41 @@ pub fn translate(instruction: &Instruction, Memory { family, action, addressing 
     let finish = move |environment: &Environment, wave: &mut Wave, lanes| {
         if to_lds { transfer.forward_to_lds(environment, wave, lanes, offset as u32) } else { Ok(()) }
     };
-    match family {
-        Family::Global => for_each_row(
+    let general = match family {
+        Family::Scratch => {
+            return for_each_row(
+                #[inline(always)]
+                move |environment, wave, lanes| {
+                    check_flat_scratch(wave)?;
+                    transfer.in_scratch(wave, lanes, &address.of_row(wave, lanes.half)[0])?;
+                    finish(environment, wave, lanes)
+                },
+            );
+        }
+        Family::Global => general_row(
             #[inline(always)]
             move |environment, wave, lanes| {
                 transfer.in_global(environment, wave, lanes, &address.of_row(wave, lanes.half))?;
                 finish(environment, wave, lanes)
             },
         ),
-        Family::Scratch => for_each_row(
-            #[inline(always)]
-            move |environment, wave, lanes| {
-                check_flat_scratch(wave)?;
-                transfer.in_scratch(wave, lanes, &address.of_row(wave, lanes.half)[0])?;
-                finish(environment, wave, lanes)
-            },
-        ),
-        _ => for_each_row(
+        _ => general_row(
             #[inline(always)]
             move |environment, wave, lanes| {
                 in_any_space(&transfer, environment, wave, lanes, &address.of_row(wave, lanes.half))
             },
         ),
-    }
+    };
+    let (low, high) = match per_lane {
+        PerLane::Offset(register) if !to_lds => (register, None),
+        PerLane::Pointer(register) if !to_lds => (register, Some(register.plus(1))),
+        _ => return Ok(direct::only_general(general)),
+    };
+    Ok(direct::handler(
+        &transfer,
+        InGlobal { low, high, shared: address, data: transfer.register() },
+        general,
+    ))
 }
 
 /// Moves those of 32 registers that the bits of `m0` choose. The others leave gaps in memory.

@@ -1,12 +1,19 @@
 //! Loads, stores and atomics on LDS.
 
-use super::{atomic::Atomic, element::Element, rows::for_each_row, transfer::Transfer, transposed};
+use super::{
+    atomic::Atomic,
+    direct::{self, Addresses, general_row, move_dwords},
+    element::Element,
+    rows::{Lanes, for_each_row},
+    transfer::Transfer,
+    transposed,
+};
 use crate::{
     bits::sign_extend,
     memory::Space,
-    op::{BadAccess, Cause, Direction, Instruction, Problem, Translation, op},
+    op::{BadAccess, Cause, Direction, Environment, Instruction, Problem, Translation, op},
     simd::{ROW, Row},
-    state::{RowAccess, Sgpr, Vgpr},
+    state::{RowAccess, Sgpr, Vgpr, Wave},
 };
 use wavesmith_isa::{Action, Addressing, Memory, Role};
 
@@ -31,7 +38,8 @@ pub fn translate(instruction: &Instruction, Memory { action, addressing, .. }: M
     let address: Option<Vgpr> =
         (addressing != Addressing::Consecutive).then(|| instruction.vgpr(Role::Vaddr)).transpose()?;
     let has_limit_in_m0 = instruction.processor().has_lds_limit_in_m0();
-    for_each_row(
+    let short_parts = parts.clone();
+    let general = general_row(
         #[inline(always)]
         move |environment, wave, lanes| {
             let base = match address {
@@ -49,7 +57,50 @@ pub fn translate(instruction: &Instruction, Memory { action, addressing, .. }: M
             }
             Ok(())
         },
-    )
+    );
+    let part = |index: usize| (short_parts[index].0.register(), short_parts[index].1);
+    Ok(match (address.filter(|_| !has_limit_in_m0), short_parts.len()) {
+        (None, _) => direct::only_general(general),
+        (Some(base), 1) => direct::handler(&first, InLds { base, parts: [part(0)] }, general),
+        (Some(base), _) => direct::handler(&first, InLds { base, parts: [part(0), part(1)] }, general),
+    })
+}
+
+/// The one or two addresses of an instruction.
+#[derive(Clone, Copy)]
+struct InLds<const PARTS: usize> {
+    base: Vgpr,
+    /// The first data register and the offset of each.
+    parts: [(Vgpr, u32); PARTS],
+}
+
+impl<const PARTS: usize> Addresses for InLds<PARTS> {
+    #[inline(always)]
+    fn serve<const LOADS: bool, const DWORDS: usize>(
+        &self,
+        environment: &Environment,
+        wave: &mut Wave,
+        lanes: Lanes,
+    ) -> bool {
+        // A copy, since a load may overwrite its own address.
+        let offsets = *wave.vectors.row(self.base, lanes.half);
+        let (lds, offsets, size) = (&environment.lds, &offsets, 4 * DWORDS);
+        let (data, offset) = self.parts[0];
+        let Some(checked) = lds.check_all_lanes(offset.into(), offsets, lanes.mask, size, !LOADS) else {
+            return false;
+        };
+        if let Some(&(second_data, offset)) = self.parts.get(1) {
+            // Both are checked before either moves, since the general way starts from the beginning.
+            let Some(second) = lds.check_all_lanes(offset.into(), offsets, lanes.mask, size, !LOADS) else {
+                return false;
+            };
+            move_dwords::<LOADS, DWORDS>(&checked, false, wave, data, lanes.half);
+            move_dwords::<LOADS, DWORDS>(&second, false, wave, second_data, lanes.half);
+        } else {
+            move_dwords::<LOADS, DWORDS>(&checked, false, wave, data, lanes.half);
+        }
+        true
+    }
 }
 
 /// What an instruction with two addresses does at the second.

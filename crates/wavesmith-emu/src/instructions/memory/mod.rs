@@ -5,6 +5,7 @@ mod atomic;
 mod buffer;
 mod buffer_address;
 mod components;
+mod direct;
 mod element;
 mod flat;
 mod formatted;

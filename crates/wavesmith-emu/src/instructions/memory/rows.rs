@@ -2,8 +2,8 @@
 
 use crate::{
     op::{Environment, Step, Translation, vector_op},
-    simd::{ROW, Row, halves_of, mask_where},
-    state::Wave,
+    simd::{ROW, Row, mask_where},
+    state::{Sgpr, Wave},
 };
 
 /// Some lanes of one row.
@@ -41,10 +41,23 @@ pub fn for_each_row(
     vector_op(
         #[inline(always)]
         move |environment, wave| {
-            for (half, mask) in halves_of(wave.exec()) {
-                body(environment, wave, Lanes { half, mask })?;
-            }
-            Ok(())
+            each_row_with(
+                wave,
+                #[inline(always)]
+                |wave, lanes| body(environment, wave, lanes),
+            )
         },
     )
+}
+
+/// Does `body` for each row with an active lane.
+#[inline(always)]
+pub fn each_row_with(wave: &mut Wave, body: impl Fn(&mut Wave, Lanes) -> Step) -> Step {
+    for half in 0..wave.machine.halves {
+        let mask = wave.scalar(Sgpr::EXEC.plus(half));
+        if mask != 0 {
+            body(wave, Lanes { half, mask })?;
+        }
+    }
+    Ok(())
 }

@@ -78,6 +78,14 @@ impl Transfer {
         }
     }
 
+    /// The first register that is loaded or stored, or an atomic's first operand.
+    pub(super) fn register(&self) -> Vgpr {
+        match *self {
+            Self::Load { to: first, .. } | Self::Store { from: first, .. } => first,
+            Self::Atomic { operands: [first, _], .. } => first,
+        }
+    }
+
     /// The part that concerns one dword. An atomic cannot be divided.
     pub fn dword(mut self, index: usize) -> Self {
         if let Self::Load { element, to: register, .. } | Self::Store { element, from: register, .. } =

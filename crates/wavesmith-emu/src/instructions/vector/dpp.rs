@@ -6,15 +6,16 @@ use super::{
 };
 use crate::{
     op::{Cause, Instruction, Step, Translation, op},
-    simd::lanes_of,
+    simd::{ROW, Row, lanes_of},
     state::{Vgpr, Wave},
 };
 use wavesmith_isa::Role;
 use wavesmith_target::{Generation, Processor};
 
 pub struct Dpp {
-    /// For each lane, the one that it reads.
-    origins: Vec<Option<usize>>,
+    /// For each lane of `has_origin`, the one that it reads.
+    origins: [u8; 64],
+    has_origin: u64,
     dwords: usize,
     enabled: u64,
     fetches_inactive: bool,
@@ -29,7 +30,7 @@ impl Dpp {
         let (lanes, processor) = (0..instruction.machine.lanes(), instruction.processor());
         let field = |role| instruction.field(role);
         let eight = instruction.has(Role::Dpp8);
-        let origins = if eight {
+        let origins: Vec<_> = if eight {
             lanes.map(|lane| Some(lane & !7 | (field(Role::Dpp8) >> (3 * (lane & 7)) & 7) as usize)).collect()
         } else if instruction.has(Role::DppControl) {
             lanes
@@ -42,7 +43,12 @@ impl Dpp {
             field(Role::RowMask) >> (lane / 16) & field(Role::BankMask) >> (lane / 4 % 4) & 1 != 0
         };
         Ok(Some(Self {
-            origins,
+            origins: std::array::from_fn(|lane| origins.get(lane).copied().flatten().unwrap_or(0) as u8),
+            has_origin: origins
+                .iter()
+                .enumerate()
+                .map(|(lane, origin)| u64::from(origin.is_some()) << lane)
+                .sum(),
             dwords: instruction.width(Role::Src0),
             enabled: if eight { u64::MAX } else { (0..64).filter(is_enabled).map(|lane| 1 << lane).sum() },
             fetches_inactive: field(Role::FetchInactive) == if eight { DPP8_FETCH_INACTIVE } else { 1 },
@@ -76,16 +82,21 @@ impl Dpp {
     #[inline(always)]
     fn gather(&self, wave: &mut Wave, register: Vgpr) -> u64 {
         let exec = wave.exec();
-        let mut lanes = exec & self.enabled;
-        for lane in lanes_of(lanes) {
-            let origin = self.origins[lane].filter(|origin| self.fetches_inactive || exec >> origin & 1 != 0);
-            for dword in 0..self.dwords {
-                let value = origin.map_or(0, |origin| wave.vectors.lane(register.plus(dword), origin));
-                wave.vectors.set_lane(Vgpr::STAGING.plus(dword), lane, value);
-            }
-            lanes &= !(u64::from(origin.is_none() && !self.reads_zero) << lane);
+        let mut reads = self.has_origin;
+        if !self.fetches_inactive && exec.count_ones() as usize != wave.machine.lanes() {
+            reads &= lanes_of(exec).map(|lane| (exec >> self.origins[lane] & 1) << lane).sum::<u64>();
         }
-        lanes
+        for dword in 0..self.dwords {
+            let values = wave.snapshot(register.plus(dword));
+            for (half, origins) in
+                self.origins.as_chunks::<ROW>().0.iter().enumerate().take(wave.machine.halves)
+            {
+                let staged = wave.vectors.row_mut(Vgpr::STAGING.plus(dword), half);
+                *staged = Row::from_fn(|lane| values[usize::from(origins[lane] % 64)]);
+                lanes_of(!(reads >> (ROW * half)) as u32).for_each(|lane| staged[lane] = 0);
+            }
+        }
+        exec & self.enabled & if self.reads_zero { u64::MAX } else { reads }
     }
 }
 

@@ -6,7 +6,7 @@ use super::{
     operation::{Operation, all_lanes, each_lane},
 };
 use crate::{
-    bits::{first_bit_high, first_bit_low, first_bit_unlike_sign, next_random},
+    bits::{first_bit_high, first_bit_low, first_bit_unlike_sign, join, next_random},
     op::Instruction,
     simd::all_ones_if,
 };
@@ -184,7 +184,7 @@ fn bitwise(alu: Alu, truth_table: u32) -> Option<Operation> {
         (Function::ShiftLeft, B32) => all_lanes(u32::wrapping_shl),
         (Function::ShiftRight, B32) => all_lanes(u32::wrapping_shr),
         (Function::ShiftRight, I32) => all_lanes(i32::wrapping_shr),
-        (Function::ShiftLeft, B64) => all_lanes(u64::wrapping_shl),
+        (Function::ShiftLeft, B64) => all_lanes(shift_pair_left),
         (Function::ShiftRight, B64) => all_lanes(u64::wrapping_shr),
         (Function::ShiftRight, I64) => all_lanes(i64::wrapping_shr),
         (Function::AlignBits, B32) => all_lanes(|high, low, by: u32| funnel(high, low, by & 31)),
@@ -254,6 +254,15 @@ fn low_bits(count: u32) -> u32 {
 #[inline(always)]
 fn funnel(high: u32, low: u32, by: u32) -> u32 {
     low >> by | high << 1 << (31 - by)
+}
+
+/// Works on the two dwords, which lie in different rows and are slow to bring together.
+#[inline(always)]
+fn shift_pair_left(value: u64, by: u32) -> u64 {
+    let (low, high) = (value as u32, (value >> 32) as u32);
+    let (low, high) = (low.wrapping_shl(by), high.wrapping_shl(by) | (low >> 1).wrapping_shr(!by));
+    let within = all_ones_if(by & 32 == 0);
+    join(low & within, high & within | low & !within)
 }
 
 #[inline(always)]

@@ -54,7 +54,10 @@ pub fn dual(instruction: &Instruction, first: Alu, second: Alu) -> Translation {
     if instruction.machine.halves != 1 {
         return Err(Cause::Undecodable);
     }
-    issue(vec![plan(instruction, first, Roles::ORDINARY)?, plan(instruction, second, Roles::SECOND_OF_DUAL)?])
+    issue(
+        instruction.machine,
+        vec![plan(instruction, first, Roles::ORDINARY)?, plan(instruction, second, Roles::SECOND_OF_DUAL)?],
+    )
 }
 
 fn plan(instruction: &Instruction, alu: Alu, roles: Roles) -> Result<Plan, Cause> {
@@ -64,7 +67,7 @@ fn plan(instruction: &Instruction, alu: Alu, roles: Roles) -> Result<Plan, Cause
 fn issue_with_dpp(instruction: &Instruction, plans: Vec<Plan>) -> Translation {
     match Dpp::of(instruction)? {
         Some(dpp) => dpp.issue(plans),
-        None => issue(plans),
+        None => issue(instruction.machine, plans),
     }
 }
 
