@@ -2,6 +2,7 @@
 
 mod blob;
 mod diagnostic;
+mod disassembly;
 mod disk;
 pub mod input;
 mod job;
@@ -15,6 +16,7 @@ mod sealed;
 
 pub use blob::Blob;
 pub use diagnostic::{Cause, Diagnostic, Severity};
+pub use disassembly::{DisassembledInstruction, Disassembly};
 pub use disk::{AtPath, Inode, aliases};
 pub use job::{
     Found, Header, Job, LibraryGroup, Linkage, Lookup, Outcome, PrintfKind, Product, Side, Source, Stage,

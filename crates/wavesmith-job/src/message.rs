@@ -1,4 +1,4 @@
-use crate::{BitcodeNames, Blob, Job, Outcome};
+use crate::{BitcodeNames, Blob, Disassembly, Job, Outcome};
 use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::io::{self, Read};
@@ -18,6 +18,8 @@ pub enum Request {
     Compile(Job),
     /// Decode machine code.
     Decode(DecodeRequest),
+    /// Give only the text of machine code, in the processor's default wave size.
+    Disassemble(Processor, #[serde(with = "serde_bytes")] Vec<u8>),
     /// Say what LLVM's passes would add to machine code.
     Review(ReviewRequest),
     /// Encode one instruction for each opcode that the processor has.
@@ -36,6 +38,7 @@ pub enum Request {
 pub enum Response {
     Compile(Outcome),
     Decode(Result<Decoded, String>),
+    Disassemble(Result<Disassembly, String>),
     Review(Result<Review, String>),
     InstructionSet(Result<Vec<u8>, String>),
     DeviceLibrary(Outcome),

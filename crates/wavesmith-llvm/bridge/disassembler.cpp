@@ -190,6 +190,10 @@ extern "C" void wavesmith_disassemble(Slice processor, Slice features, Slice cod
   ArrayRef<uint8_t> bytes(padded.data(), code.size);
   SmallVector<RawOperand, 24> operands;
   std::string text;
+  raw_string_ostream stream(text);
+  // The printer writes a few characters at a time, and without a buffer each write is a virtual call.
+  if (withText)
+    stream.SetBufferSize(256);
   while (!bytes.empty()) {
     MCInst instruction;
     uint64_t size = 0;
@@ -210,9 +214,9 @@ extern "C" void wavesmith_disassemble(Slice processor, Slice features, Slice cod
       for (size_t index = 0; index < std::min<size_t>(instruction.size(), described.size()); ++index)
         operands.push_back(convert(instruction.getOperand(static_cast<unsigned>(index)),
                                    described[index].OperandType == MCOI::OPERAND_PCREL));
-      raw_string_ostream stream(text);
       if (withText)
         decoder.printer->printInst(&instruction, address, "", *decoder.subtarget, stream);
+      stream.flush();
     }
     raw.text = slice(text);
     raw.operands = operands.data();

@@ -2,7 +2,7 @@
 
 use crate::{Compiler, pool::wrong_answer};
 use wavesmith_isa::{DecodeRequest, Decoded, Review, ReviewRequest};
-use wavesmith_job::{Diagnostic, Request, Response};
+use wavesmith_job::{Diagnostic, Disassembly, Request, Response};
 use wavesmith_target::{Processor, WaveSize};
 
 impl Compiler {
@@ -11,6 +11,15 @@ impl Compiler {
     pub fn decode(&self, request: DecodeRequest) -> Result<Decoded, Box<Diagnostic>> {
         match self.ask(&Request::Decode(request))?.response {
             Response::Decode(answer) => answer.map_err(|reason| Diagnostic::error(reason).into()),
+            _ => Err(wrong_answer().into()),
+        }
+    }
+
+    /// Only the text of machine code, which is quicker to get.
+    #[doc(hidden)]
+    pub fn text_of_code(&self, processor: Processor, code: Vec<u8>) -> Result<Disassembly, Box<Diagnostic>> {
+        match self.ask(&Request::Disassemble(processor, code))?.response {
+            Response::Disassemble(answer) => answer.map_err(|reason| Diagnostic::error(reason).into()),
             _ => Err(wrong_answer().into()),
         }
     }

@@ -4,6 +4,7 @@ pub mod action_info;
 pub mod callbacks;
 pub mod data;
 pub mod disassembler;
+pub mod instructions;
 pub mod isa;
 pub mod library_part;
 pub mod lookup;

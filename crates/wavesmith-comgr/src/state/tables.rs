@@ -8,7 +8,8 @@ use crate::{
     objects::{
         action_info::ActionInfo,
         data::Data,
-        disassembler::{Disassembler, InstructionCache},
+        disassembler::Disassembler,
+        instructions::InstructionCache,
         metadata::Node,
         symbolizer::Symbolizer,
         symbols::Symbol,

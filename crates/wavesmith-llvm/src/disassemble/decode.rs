@@ -6,6 +6,7 @@ use super::{
 };
 use std::collections::HashMap;
 use wavesmith_isa::{DecodeRequest, Decoded, DecodedInstruction, Operand, Register, Role};
+use wavesmith_job::{DisassembledInstruction, Disassembly};
 use wavesmith_target::{Processor, WaveSize};
 
 pub fn decode(request: &DecodeRequest) -> Result<Decoded, String> {
@@ -26,6 +27,25 @@ pub fn decode(request: &DecodeRequest) -> Result<Decoded, String> {
         });
     }
     Ok(answer.decoded)
+}
+
+pub fn text(processor: Processor, code: &[u8]) -> Result<Disassembly, String> {
+    let decoder = Decoder::new(processor, processor.default_wave_size())?;
+    crate::progress::begin("decoding machine code", "");
+    let mut answer = Disassembly::default();
+    decoder.decode(code, 0, true, |raw| {
+        let text = raw.text.bytes().trim_ascii();
+        answer.text.extend_from_slice(text);
+        let (size, text_length) = (raw.size as u8, text.len() as u16);
+        answer.instructions.push(DisassembledInstruction { size, text_length, branch: branch(raw) });
+    });
+    Ok(answer)
+}
+
+/// From the instruction's own address to its constant target.
+fn branch(raw: &RawInstruction) -> Option<i32> {
+    let offset = raw.operands.items().iter().find(|operand| operand.kind == OperandKind::BranchOffset)?;
+    Some(raw.size as i32 + 4 * i32::from(offset.value as i16))
 }
 
 /// Machine code with one instruction for each opcode that the processor has.
@@ -50,14 +70,8 @@ impl Answer {
             opcode: raw.valid.then(|| self.opcode_index(raw)),
             operands: Vec::new(),
             text: raw.text.text().trim().into(),
-            branch_target: None,
+            branch_target: branch(raw).map(|distance| address.wrapping_add_signed(distance.into())),
         };
-        for operand in raw.operands.items() {
-            if operand.kind == OperandKind::BranchOffset {
-                let bytes = 4 * i64::from(operand.value as i16);
-                instruction.branch_target = Some(instruction.end().wrapping_add_signed(bytes));
-            }
-        }
         if self.with_operands {
             instruction.operands = raw.operands.items().iter().map(|operand| self.operand(operand)).collect();
             self.repeat_destination(&mut instruction);

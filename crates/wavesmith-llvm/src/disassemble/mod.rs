@@ -6,4 +6,4 @@ mod effects;
 mod opcode;
 mod register;
 
-pub use decode::{decode, instruction_set};
+pub use decode::{decode, instruction_set, text};

@@ -89,6 +89,9 @@ fn answer_requests(mut socket: &UnixStream, idle_limit: Duration, cache: DiskCac
         let response = match request {
             Request::Compile(job) => Response::Compile(session.compile(&job)),
             Request::Decode(request) => Response::Decode(crate::disassemble::decode(&request)),
+            Request::Disassemble(processor, code) => {
+                Response::Disassemble(crate::disassemble::text(processor, &code))
+            }
             Request::Review(request) => Response::Review(crate::review::review(&request)),
             Request::InstructionSet(processor, wave_size) => {
                 Response::InstructionSet(crate::disassemble::instruction_set(processor, wave_size))
