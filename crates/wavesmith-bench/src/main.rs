@@ -6,6 +6,7 @@ mod check;
 mod comgr;
 mod compile;
 mod disassemble;
+mod emulator;
 mod exec;
 mod inspect;
 mod link;
@@ -22,6 +23,7 @@ const AREAS: &[(&str, fn())] = &[
     ("workarounds", compile::quality::cost_of_workarounds),
     ("link", link::run),
     ("run", run::run),
+    ("emulator", emulator::run),
     ("check", check::run),
     ("check-oclgrind", check::beside_oclgrind),
     ("exec", exec::run),
@@ -38,6 +40,11 @@ fn main() {
         && subcommand == compile::client::SUBCOMMAND
     {
         return compile::client::serve(library);
+    }
+    if let [subcommand, row, library] = &wanted[..]
+        && subcommand == disassemble::SUBCOMMAND
+    {
+        return disassemble::client(row, library);
     }
     let names: Vec<_> = AREAS.iter().map(|(name, _)| *name).collect();
     assert!(wanted.iter().all(|name| names.contains(&&**name)), "the areas are {}", names.join(", "));
