@@ -188,13 +188,17 @@ fn many_threads_share_a_bounded_pool() {
 }
 
 #[test]
-fn a_worker_that_has_grown_is_recycled() {
+fn a_worker_that_has_grown_shrinks_or_is_recycled() {
     let watched = Watched::new(own_compiler());
     let worker_after = |build: &Build| watched.compiler.build(build).map(|_| watched.workers()).unwrap();
     let first = worker_after(&build("k.cl", FILL));
     assert_eq!(worker_after(&build("k.cl", FILL)), first);
     worker_after(&build("k.cl", FILL).header("large.h", vec![b' '; 160 << 20]));
-    assert_ne!(worker_after(&build("k.cl", FILL)), first);
+    for worker in worker_after(&build("k.cl", FILL)) {
+        let status = fs::read_to_string(format!("/proc/{worker}/status")).unwrap();
+        let own = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+        assert!(own.trim().trim_end_matches(" kB").parse::<u64>().unwrap() <= 128 << 10, "{own}");
+    }
 }
 
 #[test]

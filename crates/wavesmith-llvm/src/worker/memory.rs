@@ -3,9 +3,33 @@
 //! The size is polled. A limit on address space would also count stacks and reserves that are never touched.
 
 use super::crash;
+use libmimalloc_sys as _;
+use std::ffi::{c_int, c_long};
+
+/// mimalloc's number for how many milliseconds it keeps freed pages.
+const PURGE_DELAY: c_int = 15;
+
+unsafe extern "C" {
+    safe fn mi_option_set(option: c_int, value: c_long);
+    safe fn mi_collect(force: bool);
+}
+
+/// Keeps the pages that one job frees for the next. Having the kernel clear them again is a twentieth of a compile.
+pub fn keep_freed_pages() {
+    mi_option_set(PURGE_DELAY, 60_000);
+}
+
+/// Whether the worker holds more than `limit` bytes, even after giving back its freed pages.
+pub fn stays_above(limit: u64) -> bool {
+    let is_above = || resident().is_some_and(|bytes| bytes > limit);
+    is_above() && {
+        mi_collect(true);
+        is_above()
+    }
+}
 
 /// Resident memory, without the pages of the executable that all workers share.
-pub fn resident() -> Option<u64> {
+fn resident() -> Option<u64> {
     let counts = std::fs::read_to_string("/proc/self/statm").ok()?;
     let mut pages = counts.split(' ').skip(1).map(|count| count.parse::<u64>().ok());
     let (resident, shared) = (pages.next()??, pages.next()??);

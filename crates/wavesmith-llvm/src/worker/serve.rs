@@ -51,6 +51,7 @@ fn start(idle_limit: Duration, memory_limit: u64, cache: DiskCache) -> io::Resul
     let parent = getppid();
 
     crash::install_handlers();
+    memory::keep_freed_pages();
     thread::scope(|scope| {
         thread::Builder::new().stack_size(stack::size()).spawn_scoped(scope, || {
             stack::record_top();
@@ -100,7 +101,7 @@ fn answer_requests(mut socket: &UnixStream, idle_limit: Duration, cache: DiskCac
             Request::BitcodeNames(bitcode) => Response::BitcodeNames(crate::names::in_bitcode(&bitcode)),
             Request::DeviceLibrary(job) => Response::DeviceLibrary(session.export_library(&job)),
         };
-        let is_last = session.must_exit || memory::resident().is_some_and(|bytes| bytes > LARGEST_IDLE_SIZE);
+        let is_last = session.must_exit || memory::stays_above(LARGEST_IDLE_SIZE);
         socket.write_all(&encode_frame(&Reply { response, is_last })?)?;
         if is_last {
             break;
