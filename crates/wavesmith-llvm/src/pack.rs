@@ -19,6 +19,7 @@ impl<'a> Pack<'a> {
         self.entries_from(name).next().filter(|(found, _)| *found == name).map(|(_, contents)| contents)
     }
 
+    #[allow(dead_code, reason = "only the build script lists a whole pack")]
     pub fn entries(self) -> impl Iterator<Item = (&'a str, &'a [u8])> {
         self.entries_from("")
     }

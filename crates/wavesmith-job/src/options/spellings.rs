@@ -20,8 +20,22 @@ pub const HIP_HEADERS_FLAG: &str = "--hip-headers=";
 
 /// Whether `flag`, written on its own, takes the next word as its value.
 pub fn takes_a_value(flag: &str) -> bool {
-    TAKE_A_VALUE.binary_search(&flag).is_ok()
-        || ["-Xarch_", "-Xoffload-linker", "-Xopenmp-target="].iter().any(|start| flag.starts_with(start))
+    // A job asks this thousands of times, mostly of flags that their length and first letter rule out.
+    static LENGTHS_BY_LETTER: [u64; 256] = {
+        let (mut lengths, mut at) = ([0; 256], 0);
+        while at < TAKE_A_VALUE.len() {
+            lengths[TAKE_A_VALUE[at].as_bytes()[1] as usize] |= 1 << (TAKE_A_VALUE[at].len() % 64);
+            at += 1;
+        }
+        lengths
+    };
+    let [b'-', letter, ..] = *flag.as_bytes() else { return false };
+    let may_be_listed = LENGTHS_BY_LETTER[letter as usize] >> (flag.len() % 64) & 1 == 1;
+    (may_be_listed && TAKE_A_VALUE.binary_search(&flag).is_ok())
+        || (letter == b'X'
+            && ["-Xarch_", "-Xoffload-linker", "-Xopenmp-target="]
+                .iter()
+                .any(|start| flag.starts_with(start)))
 }
 
 /// Whether a word that starts with two dashes is one of Clang's flags for a kernel.

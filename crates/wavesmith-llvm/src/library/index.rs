@@ -64,12 +64,18 @@ impl LibraryIndex {
 
     /// Every symbol, each once.
     pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names_starting_with("")
+    }
+
+    pub fn names_starting_with<'a>(&'a self, start: &'a str) -> impl Iterator<Item = &'a str> {
         let is_replaced = |name: &str| self.folder_in_use && (self.is_from_rocm(name) || !self.has(name));
         let packed = PACK
-            .entries()
+            .entries_from(start)
             .map(|(name, _)| name)
+            .take_while(move |name| name.starts_with(start))
             .filter(move |name| !name.starts_with('/') && !is_replaced(name));
-        packed.chain(self.folder().into_iter().flat_map(Folder::names))
+        let in_folder = self.folder().into_iter().flat_map(Folder::names);
+        packed.chain(in_folder.filter(move |name| name.starts_with(start)))
     }
 
     /// Whether ROCm's part knows this processor.

@@ -13,7 +13,7 @@ impl LibraryIndex {
         }
         let stem = mangled_stem(name).filter(|_| name.contains('P'))?;
         let wanted = without_generic_marks(name);
-        self.names().find(|own| own.starts_with(stem) && without_generic_marks(own) == wanted)
+        self.names_starting_with(stem).find(|own| without_generic_marks(own) == wanted)
     }
 }
 

@@ -33,10 +33,14 @@ inline unsigned opcodeNamed(const llvm::TargetInstrInfo &opcodes, llvm::StringRe
 }
 
 inline llvm::Register registerNamed(const llvm::MachineFunction &function, llvm::StringRef name) {
+  // There are thousands to search, and all GPUs number them alike.
+  thread_local llvm::StringMap<unsigned> known;
+  if (auto entry = known.find(name); entry != known.end())
+    return entry->second;
   const llvm::TargetRegisterInfo &registers = *function.getSubtarget().getRegisterInfo();
   for (unsigned number = 1; number < registers.getNumRegs(); ++number)
     if (name == registers.getName(number))
-      return number;
+      return known[name] = number;
   llvm::reportFatalInternalError("this LLVM has no register called " + name);
 }
 
