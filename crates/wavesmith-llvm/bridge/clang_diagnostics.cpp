@@ -100,7 +100,8 @@ void DiagnosticForwarder::reportOrigins(const SourceManager &sources, SourceLoca
   SourceLocation include = sources.getFileLoc(location);
   for (int depth = 0; depth < MostOrigins; ++depth) {
     include = sources.getIncludeLoc(sources.getFileID(include));
-    if (include.isInvalid())
+    // No include ends there, but Clang says so of a precompiled header.
+    if (include.isInvalid() || include == sources.getLocForStartOfFile(sources.getMainFileID()))
       break;
     note(include, "included from here", false);
   }

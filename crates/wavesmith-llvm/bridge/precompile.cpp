@@ -1,10 +1,11 @@
-// Precompiles the headers that a command line forces on its input.
+// Precompiles the headers that a command line forces on its input, and those that the input includes.
 #include "clang_action.h"
+#include "lost_state.h"
 #include "replace.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
-#include "clang/AST/Mangle.h"
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Serialization/ASTWriter.h"
@@ -28,30 +29,32 @@ struct Findings {
   bool leavesVisibilityPragma = false;
   bool hostUsesDeviceSymbol = false;
   bool hasUnnamedClass = false;
+  uint32_t unnamedSystemClasses = 0;
   bool undefinesBuiltInMacro = false;
+  bool usesPlaceInInput = false;
+  bool awaitsUse = false;
+  // Rust's answer.
+  bool isEligible = false;
 };
 
 struct PrecompileSinks {
   // Told every identifier that the preprocessor met, even after an error.
   Sink identifier;
-  // Told the functions that are in error only if they are emitted. The precompiled header forgets those
-  // errors.
-  Sink doubtfulFunction;
   // Told the name, if it has a plain one, of all that is emitted whether or not it is used.
   Sink definition;
   Callback<Pragma> pragma;
-  Findings *findings;
-  // Given the precompiled header, if the text has no errors.
+  Callback<Findings> judge;
+  // Given the precompiled header, if the text has no errors and is eligible.
   Sink out;
 };
 
 // Set while a precompiled header is written.
-thread_local bool keepsPathsAsSpelled = false;
+thread_local bool isWriting = false;
 
 class DirectiveWatcher final : public PPCallbacks {
 public:
-  DirectiveWatcher(Preprocessor &preprocessor, const PrecompileSinks &sinks)
-      : preprocessor(preprocessor), sinks(sinks) {}
+  DirectiveWatcher(Preprocessor &preprocessor, const PrecompileSinks &sinks, Findings &findings)
+      : preprocessor(preprocessor), sinks(sinks), findings(findings) {}
 
 private:
   void PragmaDirective(SourceLocation location, PragmaIntroducerKind) override {
@@ -62,40 +65,90 @@ private:
 
   void MacroUndefined(const Token &, const MacroDefinition &definition, const MacroDirective *) override {
     const MacroInfo *macro = definition.getMacroInfo();
-    sinks.findings->undefinesBuiltInMacro |= macro && macro->isBuiltinMacro();
+    findings.undefinesBuiltInMacro |= macro && macro->isBuiltinMacro();
+  }
+
+  void MacroDefined(const Token &, const MacroDirective *directive) override {
+    findings.awaitsUse |= directive->getMacroInfo()->isWarnIfUnused();
+  }
+
+  void MacroExpands(const Token &token, const MacroDefinition &definition, SourceRange,
+                    const MacroArgs *) override {
+    if (!definition.getMacroInfo()->isBuiltinMacro())
+      return;
+    const SourceManager &sources = preprocessor.getSourceManager();
+    StringRef name = token.getIdentifierInfo()->getName();
+    findings.usesPlaceInInput |= name == "__BASE_FILE__" ||
+                                 (is_contained({"__LINE__", "__FILE__", "__FILE_NAME__"}, name) &&
+                                  sources.isWrittenInMainFile(sources.getExpansionLoc(token.getLocation())));
   }
 
   Preprocessor &preprocessor;
   const PrecompileSinks &sinks;
+  Findings &findings;
 };
 
-// Whether Clang makes code or data of this even if nothing uses it.
-bool isAlwaysEmitted(ASTContext &context, const Decl &declaration) {
+// Whether this is HIP for the side that is not being compiled.
+bool isForOtherSide(const Decl &declaration, const LangOptions &language) {
+  if (!language.CUDA || declaration.hasAttr<AliasAttr>() || declaration.hasAttr<CPUDispatchAttr>())
+    return false;
+  bool isOnDevice = declaration.hasAttr<CUDADeviceAttr>();
+  if (auto *variable = dyn_cast<VarDecl>(&declaration))
+    return language.CUDAIsDevice && !isOnDevice && !variable->hasAttr<CUDAConstantAttr>() &&
+           !variable->hasAttr<CUDASharedAttr>() && !variable->getType()->isCUDADeviceBuiltinSurfaceType() &&
+           !variable->getType()->isCUDADeviceBuiltinTextureType();
+  if (!isa<FunctionDecl>(declaration) || declaration.hasAttr<CUDAGlobalAttr>())
+    return false;
+  return language.CUDAIsDevice ? !isOnDevice : isOnDevice && !declaration.hasAttr<CUDAHostAttr>();
+}
+
+// Such variables are initialised in the order in which Clang meets them, or loads them.
+bool isInitializedAtRunTime(ASTContext &context, const Decl &declaration) {
+  auto *variable = dyn_cast<VarDecl>(&declaration);
+  if (!context.getLangOpts().CPlusPlus || !variable || variable->isTemplated() || !variable->hasInit())
+    return false;
+  return !variable->hasConstantInitialization() &&
+         !variable->getInit()->isConstantInitializer(context, variable->getType()->isReferenceType());
+}
+
+// Whether Clang makes code or data of this even if nothing uses it, or where it stands.
+bool isEmittedInPlace(ASTContext &context, const Decl &declaration) {
   if (auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(&declaration))
     return instance->getSpecializationKind() == TSK_ExplicitInstantiationDefinition;
-  return isa<FileScopeAsmDecl>(declaration) || declaration.hasAttr<IFuncAttr>() ||
-         context.DeclMustBeEmitted(&declaration);
+  if (isa<FileScopeAsmDecl>(declaration) || declaration.hasAttr<IFuncAttr>())
+    return true;
+  return !isForOtherSide(declaration, context.getLangOpts()) &&
+         (context.DeclMustBeEmitted(&declaration) || isInitializedAtRunTime(context, declaration));
 }
 
 void surveyDeclaration(const Decl &declaration, const PrecompileSinks &sinks) {
-  if (isAlwaysEmitted(declaration.getASTContext(), declaration)) {
+  if (isEmittedInPlace(declaration.getASTContext(), declaration)) {
     auto *named = dyn_cast<NamedDecl>(&declaration);
     sinks.definition(slice(named && named->getIdentifier() ? named->getName() : ""));
   }
 }
 
-void surveyScope(const DeclContext &scope, const PrecompileSinks &sinks) {
+bool isUnnamedAtFileScope(const CXXRecordDecl &record) {
+  return !record.hasNameForLinkage() && record.getDeclContext()->getRedeclContext()->isFileContext();
+}
+
+void surveyScope(const DeclContext &scope, const PrecompileSinks &sinks, Findings &findings) {
   for (const Decl *declaration : scope.decls()) {
     auto *record = dyn_cast<CXXRecordDecl>(declaration);
-    sinks.findings->hasUnnamedClass |= record && !record->hasNameForLinkage() && !scope.isRecord();
+    if (record && isUnnamedAtFileScope(*record)) {
+      if (!record->isLambda() &&
+          record->getASTContext().getSourceManager().isInSystemHeader(record->getLocation()))
+        ++findings.unnamedSystemClasses;
+      else
+        findings.hasUnnamedClass = true;
+    }
     surveyDeclaration(*declaration, sinks);
     if (isa<NamespaceDecl, LinkageSpecDecl>(declaration) || (record && !record->isDependentContext()))
-      surveyScope(*cast<DeclContext>(declaration), sinks);
+      surveyScope(*cast<DeclContext>(declaration), sinks, findings);
   }
 }
 
-void survey(Sema &sema, const PrecompileSinks &sinks) {
-  Findings &findings = *sinks.findings;
+void survey(Sema &sema, const PrecompileSinks &sinks, Findings &findings) {
   const ASTContext &context = sema.Context;
   findings.usesClockOrCounter = sema.PP.SawDateOrTime() || sema.PP.getCounterValue() != 0;
   findings.leavesFloatPragma = sema.CurFPFeatureOverrides().requiresTrailingStorage();
@@ -103,16 +156,39 @@ void survey(Sema &sema, const PrecompileSinks &sinks) {
   findings.hostUsesDeviceSymbol = !context.CUDADeviceVarODRUsedByHost.empty() ||
                                   !context.CUDAExternalDeviceDeclODRUsedByHost.empty() ||
                                   !context.CUDAImplicitHostDeviceFunUsedByDevice.empty();
-  surveyScope(*context.getTranslationUnitDecl(), sinks);
+  findings.awaitsUse |= !sema.UnusedPrivateFields.empty();
+  surveyScope(*context.getTranslationUnitDecl(), sinks, findings);
+}
+
+// Every compile would read back all the unused static definitions, only to find that it must not warn of
+// them.
+void forgetSilentlyUnused(Sema &sema) {
+  auto isSilent = [&](const DeclaratorDecl *declaration) {
+    const Decl *definition = nullptr;
+    if (auto *function = dyn_cast<FunctionDecl>(declaration))
+      definition = function->getDefinition();
+    else
+      definition = cast<VarDecl>(declaration)->getDefinition();
+    unsigned warnings[] = {diag::warn_unneeded_member_function, diag::warn_unneeded_static_internal_decl,
+                           diag::warn_unneeded_internal_decl,   diag::warn_unused_template,
+                           diag::warn_unused_member_function,   diag::warn_unused_function,
+                           diag::warn_unused_const_variable,    diag::warn_unused_variable};
+    return definition && llvm::all_of(warnings, [&](unsigned warning) {
+             return sema.Diags.isIgnored(warning, definition->getLocation());
+           });
+  };
+  auto &unused = sema.UnusedFileScopedDecls;
+  unused.erase(std::remove_if(unused.begin(nullptr, true), unused.end(), isSilent), unused.end());
 }
 
 class Generator final : public PCHGenerator {
 public:
-  Generator(CompilerInstance &compiler, std::shared_ptr<PCHBuffer> buffer, const PrecompileSinks &sinks)
+  Generator(CompilerInstance &compiler, std::shared_ptr<PCHBuffer> buffer, const PrecompileSinks &sinks,
+            Findings &findings)
       : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", std::move(buffer),
                      compiler.getCodeGenOpts(), {},
                      /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false),
-        compiler(compiler), sinks(sinks) {}
+        compiler(compiler), sinks(sinks), findings(findings) {}
 
   // An instance of a template is in no scope's list.
   bool HandleTopLevelDecl(DeclGroupRef group) override {
@@ -121,31 +197,28 @@ public:
     return true;
   }
 
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override {
+    surveyDeclaration(*variable, sinks);
+  }
+
   void HandleTranslationUnit(ASTContext &context) override {
+    if (context.getDiagnostics().hasErrorOccurred())
+      return;
     Sema &sema = compiler.getSema();
-    survey(sema, sinks);
-    ASTNameGenerator names(context);
-    for (const auto &[function, diagnostics] : sema.DeviceDeferredDiags)
-      if (!diagnostics.empty() && !function->isTemplated()) {
-        sinks.doubtfulFunction(slice(names.getName(function)));
-        if (isa<CXXConstructorDecl, CXXDestructorDecl>(*function))
-          for (const std::string &name : names.getAllManglings(function))
-            sinks.doubtfulFunction(slice(name));
-      }
-    // Every compile would read all of these back. The others are checked when something that is emitted uses
-    // them.
-    sema.DeclsToCheckForDeferredDiags.remove_if([&](Decl *declaration) {
-      auto *function = dyn_cast<FunctionDecl>(declaration);
-      return function && (!function->getDefinition() ||
-                          sema.getEmissionStatus(function, true) != Sema::FunctionEmissionStatus::Emitted);
-    });
-    llvm::SaveAndRestore writing(keepsPathsAsSpelled, true);
+    survey(sema, sinks, findings);
+    sinks.judge(findings);
+    if (!findings.isEligible)
+      return;
+    markDeferredDiagnostics(sema);
+    forgetSilentlyUnused(sema);
+    llvm::SaveAndRestore writing(isWriting, true);
     PCHGenerator::HandleTranslationUnit(context);
   }
 
 private:
   CompilerInstance &compiler;
   const PrecompileSinks &sinks;
+  Findings &findings;
 };
 
 class PrecompileAction final : public ASTFrontendAction {
@@ -157,8 +230,8 @@ private:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
     Preprocessor &preprocessor = compiler.getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<DirectiveWatcher>(preprocessor, sinks));
-    return withAdjustments(compiler, std::make_unique<Generator>(compiler, buffer, sinks));
+    preprocessor.addPPCallbacks(std::make_unique<DirectiveWatcher>(preprocessor, sinks, findings));
+    return withAdjustments(compiler, std::make_unique<Generator>(compiler, buffer, sinks, findings));
   }
 
   void EndSourceFileAction() override {
@@ -170,6 +243,7 @@ private:
   }
 
   const PrecompileSinks &sinks;
+  Findings findings;
   std::shared_ptr<PCHBuffer> buffer = std::make_shared<PCHBuffer>();
 };
 
@@ -182,7 +256,7 @@ WAVESMITH_REPLACE(MakeAbsolute, "_ZNK5clang11FileManager16makeAbsolutePathERN4ll
                   clangMakeAbsolute, maybeMakeAbsolute);
 
 bool maybeMakeAbsolute(const FileManager *files, SmallVectorImpl<char> &path) {
-  return !keepsPathsAsSpelled && clangMakeAbsolute(files, path);
+  return !isWriting && clangMakeAbsolute(files, path);
 }
 
 using RemoveDots = bool(SmallVectorImpl<char> &, bool, llvm::sys::path::Style);
@@ -190,7 +264,19 @@ WAVESMITH_REPLACE(RemoveDots, "_ZN4llvm3sys4path11remove_dotsERNS_15SmallVectorI
                   llvmRemoveDots, maybeRemoveDots);
 
 bool maybeRemoveDots(SmallVectorImpl<char> &path, bool parentsToo, llvm::sys::path::Style style) {
-  return !keepsPathsAsSpelled && llvmRemoveDots(path, parentsToo, style);
+  return !isWriting && llvmRemoveDots(path, parentsToo, style);
+}
+
+// An unnamed class gets its number when one of its methods is first mangled. So each compile is made to load
+// these first, as if it had parsed them.
+using MustEmit = bool(ASTContext *, const Decl *);
+WAVESMITH_REPLACE(MustEmit, "_ZN5clang10ASTContext17DeclMustBeEmittedEPKNS_4DeclE", clangMustEmit,
+                  mustEmitOrLoad);
+
+bool mustEmitOrLoad(ASTContext *context, const Decl *declaration) {
+  auto *method = isWriting ? dyn_cast<CXXMethodDecl>(declaration) : nullptr;
+  return (method && !method->isImplicit() && isUnnamedAtFileScope(*method->getParent())) ||
+         clangMustEmit(context, declaration);
 }
 
 extern "C" bool wavesmith_precompile(SliceList cc1, Files files, Reporter report,

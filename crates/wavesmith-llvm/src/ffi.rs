@@ -107,6 +107,7 @@ pub struct FileQuery<'a> {
 }
 
 #[repr(u32)]
+#[derive(Clone, Copy)]
 pub enum HostOutput {
     IrText,
     Bitcode,
@@ -129,16 +130,24 @@ pub struct Findings {
     pub leaves_visibility_pragma: bool,
     pub host_uses_device_symbol: bool,
     pub has_unnamed_class: bool,
+    /// These are not lambdas, and do not count for `has_unnamed_class`.
+    pub unnamed_system_classes: u32,
     pub undefines_built_in_macro: bool,
+    pub uses_place_in_input: bool,
+    pub awaits_use: bool,
+    /// The answer to Clang, which writes the header only if this is set.
+    pub is_eligible: bool,
 }
+
+/// The error of a compile that has to be repeated from text. See `bridge/lost_state.h`.
+pub const NEEDS_LOST_STATE: &str = "this needs state that the precompiled header has lost";
 
 #[repr(C)]
 pub struct PrecompileSinks<'a> {
     pub identifier: Sink<'a>,
-    pub function_with_errors: Sink<'a>,
     pub definition: Sink<'a>,
     pub pragma: Callback<'a, Pragma<'a>>,
-    pub findings: &'a mut Findings,
+    pub judge: Callback<'a, Findings>,
     pub out: Sink<'a>,
 }
 
@@ -304,7 +313,11 @@ unsafe extern "C" {
         bitcode: Slice<'_>,
         roles: *const Role,
     ) -> LLVMModuleRef;
-    pub fn wavesmith_reassemble(whole: LLVMModuleRef, pieces: *const LLVMModuleRef, count: usize) -> bool;
+    pub fn wavesmith_reassemble(
+        whole: LLVMModuleRef,
+        pieces: *const LLVMModuleRef,
+        count: usize,
+    ) -> bool;
 
     pub fn wavesmith_open_slicer(bitcode: Slice<'_>, prefix: Slice<'_>, error: Sink<'_>) -> *mut c_void;
     pub fn wavesmith_close_slicer(slicer: *mut c_void);

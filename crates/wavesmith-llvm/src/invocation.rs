@@ -15,8 +15,8 @@ pub struct Invocation {
     pub prologue: Vec<Directive>,
     /// Only HIP and host code can have the full ones.
     pub headers: HipHeaders,
-    /// The path of a precompiled header, which comes before `prologue`.
-    pub precompiled: Option<String>,
+    /// The path of a precompiled header, which comes before `prologue`, and how many bytes of the source it covers.
+    pub precompiled: Option<(String, usize)>,
 }
 
 impl Invocation {
@@ -44,8 +44,13 @@ impl Invocation {
     pub fn for_input(&self, path: &str, extra: &[String]) -> Vec<String> {
         let (first, text) = match &self.precompiled {
             // Clang has a second way to turn -D into text for this case, which mistakes some macros.
-            Some(header) => (
-                vec!["-include-pch".into(), header.clone(), "-fno-validate-pch".into()],
+            Some((header, covered)) => (
+                vec![
+                    "-include-pch".into(),
+                    header.clone(),
+                    "-fno-validate-pch".into(),
+                    format!("-preamble-bytes={covered},1"),
+                ],
                 prologue::as_text(&self.prologue),
             ),
             None => prologue::as_flags_and_text(&self.prologue),

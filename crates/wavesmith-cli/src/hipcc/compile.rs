@@ -111,8 +111,10 @@ impl<'a> Compilation<'a> {
         if self.line.sides == Sides::Both {
             hasher.update(self.line.output.as_deref().unwrap_or_default().as_bytes());
         }
-        for word in without(&self.line.words, |meaning| meaning.is_about_output() || meaning.is_about_gpus())
-        {
+        let is_left_out = |meaning: Meaning<'_>| {
+            meaning.is_about_output() || meaning.is_about_gpus() || matches!(meaning, Meaning::NoReuse)
+        };
+        for word in without(&self.line.words, is_left_out) {
             hasher.update(b"\0").update(word.as_bytes());
         }
         if source.path == "-" {

@@ -17,5 +17,6 @@ mod precompiled;
 mod printf;
 mod reproducible;
 mod reuse;
+mod source_start;
 mod support;
 mod targets;

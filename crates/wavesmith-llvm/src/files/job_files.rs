@@ -3,7 +3,7 @@
 use super::{
     built_in,
     entry::{Entry, NumberedEntry},
-    paths::{BUILT_IN, CLOCK, EMPTY_INPUT, MEMORY, WORKING_DIR, below, normalize},
+    paths::{BUILT_IN, CLOCK, MEMORY, WORKING_DIR, below, normalize},
 };
 use crate::{
     encoding,
@@ -39,6 +39,8 @@ pub struct Files<'job> {
 struct State {
     /// The path and number of the input being compiled.
     input: Option<(String, usize)>,
+    /// The same for the file that headers are precompiled for.
+    source_start: Option<(String, usize)>,
     /// No entry is removed before the job ends, since Clang keeps pointers into the contents.
     entries: HashMap<Identity, NumberedEntry>,
     disk: HashMap<PathBuf, OnDisk>,
@@ -88,6 +90,14 @@ impl<'job> Files<'job> {
         state.entry(Identity::Input(number), || Entry::file(&source.bytes, text));
         state.input = Some((path.clone(), number));
         path
+    }
+
+    /// Makes `text` the file at `path`, for which headers are precompiled.
+    pub fn set_source_start(&self, path: &str, text: &[u8]) {
+        let mut state = self.state.borrow_mut();
+        let number = state.entries.len();
+        state.entry(Identity::Input(number), || Entry::file(text, text));
+        state.source_start = Some((path.into(), number));
     }
 
     /// The callback that answers the bridge's questions about paths.
@@ -247,8 +257,7 @@ impl<'job> Files<'job> {
     fn find(&self, path: &[u8]) -> NumberedEntry {
         let state = &mut *self.state.borrow_mut();
         let text = String::from_utf8_lossy(path);
-        if let Some((input, number)) = &state.input
-            && *input == text
+        if let Some((_, number)) = state.input.iter().chain(&state.source_start).find(|(own, _)| *own == text)
         {
             return state.entry(Identity::Input(*number), || Entry::Missing);
         }
@@ -261,7 +270,6 @@ impl<'job> Files<'job> {
             return state.entry(Identity::Named(format!("{BUILT_IN}/{name}")), || {
                 match built_in::find(&name) {
                     Some(contents) => Entry::File { stored: contents.into(), source: None },
-                    None if text == EMPTY_INPUT => Entry::file(&[], &[]),
                     None if built_in::is_folder(&name) => Entry::Folder,
                     None => Entry::Missing,
                 }

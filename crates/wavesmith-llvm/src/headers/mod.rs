@@ -11,3 +11,4 @@ mod needs;
 mod tokens;
 
 pub use choice::{add, explain_failure};
+pub use tokens::{Token, Tokens};

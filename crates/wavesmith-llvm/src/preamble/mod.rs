@@ -1,5 +1,6 @@
 //! Precompiles the headers that are forced on a source: those of `-include`, and the built-in ones. A source with no
-//! such header still gains, since Clang's own macros and built-in functions are precompiled too.
+//! such header still gains, since Clang's own macros and built-in functions are precompiled too. With the full
+//! headers, so are the includes that the source starts with.
 //!
 //! Only the macros that the headers mention go into a precompiled header. The job's other macros are defined after
 //! it. A macro's value can make the headers mention further macros, so this repeats until none is added.
@@ -9,6 +10,7 @@
 mod eligibility;
 mod precompile;
 mod search;
+mod source_start;
 mod two_level_cache;
 
 pub use search::Preambles;

@@ -1,6 +1,6 @@
 //! Has Clang precompile headers.
 
-use super::eligibility;
+use super::eligibility::{self, Pragmas};
 use crate::{
     ffi::{self, Callback, Slice, SliceList},
     files::Files,
@@ -8,20 +8,28 @@ use crate::{
     report::Report,
 };
 use serde::{Deserialize, Serialize};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashSet,
+};
 use wavesmith_job::{Blob, Diagnostic};
 
-/// Precompiled headers, with what is known of them.
+/// What is known of some headers.
 #[derive(Serialize, Deserialize)]
 pub struct Preamble {
-    /// Empty if the headers cannot be precompiled.
-    pub bytes: Blob,
+    pub verdict: Verdict,
     /// The warnings that the headers gave.
     pub diagnostics: Vec<Diagnostic>,
-    /// Functions with errors that Clang reports only if it emits them. The precompiled header loses those errors, so
-    /// a module that has one of these is compiled again from text.
-    pub functions_with_errors: Vec<String>,
     /// The fingerprints of the identifiers in the headers, sorted.
     mentions: Blob,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Verdict {
+    Usable,
+    /// Precompiled, they might mean something else.
+    Ineligible,
+    HasErrors,
 }
 
 impl Preamble {
@@ -30,14 +38,13 @@ impl Preamble {
     }
 }
 
-/// Also returns the paths that Clang looked at.
-pub fn precompile(command_line: &[String], files: &Files<'_>) -> (Preamble, Vec<Vec<u8>>) {
-    progress::begin("precompiling the forced headers", "");
+/// Also returns the precompiled header if it is usable, and the paths that Clang looked at, in order.
+pub fn precompile(command_line: &[String], files: &Files<'_>) -> (Preamble, Blob, Vec<Vec<u8>>) {
+    progress::begin("precompiling headers", "");
     let report = Report::default();
-    let (mut paths, mut mentions, mut functions_with_errors, mut bytes) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut pragmas, mut findings) = (eligibility::Pragmas::default(), ffi::Findings::default());
-    let mut definitions = Vec::new();
+    let (mut paths, mut mentions, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
+    let (pragmas, definitions) = (RefCell::new(Pragmas::default()), RefCell::new(Vec::new()));
+    let is_eligible = Cell::new(false);
     let mut answer = files.answerer();
     let succeeded = SliceList::with(command_line, |cc1| {
         ffi::wavesmith_precompile(
@@ -51,30 +58,34 @@ pub fn precompile(command_line: &[String], files: &Files<'_>) -> (Preamble, Vec<
                 identifier: Callback::new(&mut |name: &mut Slice<'_>| {
                     mentions.push(fingerprint(name.bytes()))
                 }),
-                function_with_errors: Callback::new(&mut |name: &mut Slice<'_>| {
-                    functions_with_errors.push(name.text().into())
+                definition: Callback::new(&mut |name: &mut Slice<'_>| {
+                    definitions.borrow_mut().push(name.text().into())
                 }),
-                definition: Callback::new(&mut |name: &mut Slice<'_>| definitions.push(name.text().into())),
                 pragma: Callback::new(&mut |pragma: &mut ffi::Pragma<'_>| {
-                    pragmas.record(&pragma.file.text(), &pragma.text.text())
+                    pragmas.borrow_mut().record(&pragma.file.text(), &pragma.text.text())
                 }),
-                findings: &mut findings,
+                judge: Callback::new(&mut |findings: &mut ffi::Findings| {
+                    findings.is_eligible = eligibility::means_the_same_as_text(
+                        &pragmas.borrow(),
+                        findings,
+                        &definitions.borrow(),
+                    );
+                    is_eligible.set(findings.is_eligible);
+                }),
                 out: Callback::new(&mut |header: &mut Slice<'_>| bytes = header.bytes().into()),
             },
         )
     });
-    paths.retain(|path| Files::may_change(path));
-    paths.sort();
-    paths.dedup();
-    mentions.sort_unstable();
-    let is_usable = succeeded && eligibility::means_the_same_as_text(&pragmas, &findings, &definitions);
-    let preamble = Preamble {
-        bytes: if is_usable { bytes.into() } else { Blob::default() },
-        diagnostics: report.into_diagnostics(),
-        functions_with_errors,
-        mentions: mentions.into_flattened().into(),
+    let mut seen = HashSet::new();
+    paths.retain(|path| Files::may_change(path) && seen.insert(path.clone()));
+    mentions.sort_unstable_by_key(|mention| u64::from_be_bytes(*mention));
+    let verdict = match (succeeded, is_eligible.get()) {
+        (false, _) => Verdict::HasErrors,
+        (true, false) => Verdict::Ineligible,
+        (true, true) => Verdict::Usable,
     };
-    (preamble, paths)
+    let mentions = mentions.into_flattened().into();
+    (Preamble { verdict, diagnostics: report.into_diagnostics(), mentions }, bytes.into(), paths)
 }
 
 /// FNV-1a. A collision only makes a macro count as mentioned.

@@ -5,7 +5,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use std::{collections::VecDeque, rc::Rc};
 use wavesmith_cache::Key;
 
-/// hiprtc's header takes about 3 MB.
+/// hiprtc's header takes about 3 MB, and the full headers 15 MB or more.
 const KEPT_IN_MEMORY: usize = 8;
 
 pub struct TwoLevelCache<T> {

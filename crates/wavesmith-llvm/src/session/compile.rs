@@ -109,7 +109,8 @@ impl Session {
         let _options =
             llvm_options::apply(&llvm_options::requested(invocation, report), &mut self.must_exit, report)?;
         files.search_for_assembly(invocation.include_folders());
-        Unit { source, invocation, files }.compile_for_host(job.product, report)
+        let preambles = (!job.flags.no_reuse).then_some(&mut self.preambles);
+        Unit { source, invocation, files }.compile_for_host(job.product, preambles, report)
     }
 
     fn preprocess(&mut self, job: &Job, files: &Files<'_>, report: &Report) -> Step<Vec<u8>> {

@@ -21,7 +21,7 @@ pub struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    /// Without `preambles`, the forced headers are read as text.
+    /// Without `preambles`, all headers are read as text.
     pub fn compile<'c>(
         self,
         context: &'c Context,
@@ -29,26 +29,37 @@ impl Unit<'_> {
         positions: &mut AssemblyPositions,
         report: &Report,
     ) -> Step<Module<'c>> {
-        let (path, extra) = self.set_as_input(report)?;
-        let preamble = preambles.and_then(|preambles| preambles.find(self.invocation, self.files));
-        progress::begin("compiling", &self.source.name);
-        if let Some((preamble, invocation)) = preamble {
+        self.run_clang("compiling", preambles, report, |command_line, report| {
+            context.compile(command_line, self.files, report, positions)
+        })
+    }
+
+    /// Calls `clang` with a command line that has the headers precompiled. If that cannot be done or may have changed
+    /// the result, calls it with one that reads them as text.
+    fn run_clang<T>(
+        self,
+        activity: &str,
+        preambles: Option<&mut Preambles>,
+        report: &Report,
+        mut clang: impl FnMut(&[String], &Report) -> Option<T>,
+    ) -> Step<T> {
+        let text = read_text(self.source, report)?;
+        let (path, extra) = self.set_as_input(&text);
+        let lookups_before = self.files.lookup_count();
+        let shortcut = preambles.and_then(|it| it.find(self.invocation, &text, &path, self.files));
+        progress::begin(activity, &self.source.name);
+        if let Some(shortcut) = shortcut {
             let attempt = Report::default();
-            let module =
-                context.compile(&invocation.for_input(&path, &extra), self.files, &attempt, positions);
-            let needs_text = module.as_ref().is_some_and(|module| {
-                preamble.functions_with_errors.iter().any(|name| module.symbol(name).is_some())
-            });
-            if !needs_text {
-                for diagnostic in preamble.diagnostics.iter().cloned().chain(attempt.into_diagnostics()) {
+            let made = clang(&shortcut.invocation.for_input(&path, &extra), &attempt);
+            if let Some(diagnostics) = shortcut.diagnostics(attempt.into_diagnostics(), &path) {
+                for diagnostic in diagnostics {
                     report.add(diagnostic);
                 }
-                return module.ok_or(Failed);
+                return made.ok_or(Failed);
             }
+            self.files.truncate_lookups(lookups_before);
         }
-        context
-            .compile(&self.invocation.for_input(&path, &extra), self.files, report, positions)
-            .ok_or(Failed)
+        clang(&self.invocation.for_input(&path, &extra), report).ok_or(Failed)
     }
 
     /// Compiles again with line tables and no diagnostics, so that an error found later can be given a place.
@@ -64,7 +75,12 @@ impl Unit<'_> {
     }
 
     /// Has Clang take the source all the way to `product`, for the host.
-    pub fn compile_for_host(self, product: Product, report: &Report) -> Step<Vec<u8>> {
+    pub fn compile_for_host(
+        self,
+        product: Product,
+        preambles: Option<&mut Preambles>,
+        report: &Report,
+    ) -> Step<Vec<u8>> {
         let output = match product {
             Product::Preprocessed => return self.preprocess(report),
             Product::IrText => HostOutput::IrText,
@@ -72,15 +88,18 @@ impl Unit<'_> {
             Product::Assembly => HostOutput::Assembly,
             Product::Object => HostOutput::Object,
         };
-        let command_line = self.command_line("compiling for the host", &[], report)?;
-        let (succeeded, bytes) = ffi::collect(|out| {
-            let (mut answer, mut forward) = (self.files.answerer(), report.forwarder());
-            SliceList::with(&command_line, |cc1| {
-                let (files, report) = (Callback::new(&mut answer), Callback::new(&mut forward));
-                ffi::wavesmith_compile_for_host(cc1, output, files, report, out)
-            })
-        });
-        if succeeded { Ok(bytes) } else { Err(Failed) }
+        // IR numbers the places of inline assembly, and a precompiled header changes the numbers.
+        let preambles = preambles.filter(|_| matches!(product, Product::Assembly | Product::Object));
+        self.run_clang("compiling for the host", preambles, report, |command_line, report| {
+            let (succeeded, bytes) = ffi::collect(|out| {
+                let (mut answer, mut forward) = (self.files.answerer(), report.forwarder());
+                SliceList::with(command_line, |cc1| {
+                    let (files, report) = (Callback::new(&mut answer), Callback::new(&mut forward));
+                    ffi::wavesmith_compile_for_host(cc1, output, files, report, out)
+                })
+            });
+            succeeded.then_some(bytes)
+        })
     }
 
     pub fn preprocess(self, report: &Report) -> Step<Vec<u8>> {
@@ -108,13 +127,12 @@ impl Unit<'_> {
 
     fn command_line(self, activity: &str, extra: &[String], report: &Report) -> Step<Vec<String>> {
         progress::begin(activity, &self.source.name);
-        let (path, own) = self.set_as_input(report)?;
+        let (path, own) = self.set_as_input(&read_text(self.source, report)?);
         Ok(self.invocation.for_input(&path, &[extra, &own].concat()))
     }
 
     /// Puts the source among the files. Returns its path, and any flags that are its own.
-    fn set_as_input(self, report: &Report) -> Step<(String, Vec<String>)> {
-        let text = read_text(self.source, report)?;
+    fn set_as_input(self, text: &[u8]) -> (String, Vec<String>) {
         let mut extra = Vec::new();
         if self.source.language == Language::Hip
             && self.invocation.has("-fgpu-rdc")
@@ -122,16 +140,12 @@ impl Unit<'_> {
         {
             // Tells this unit's static variables and kernels from those of the same name in others.
             let identity = blake3::hash(
-                &[
-                    self.source.name.as_bytes(),
-                    &text,
-                    prologue::as_text(&self.invocation.prologue).as_bytes(),
-                ]
-                .concat(),
+                &[self.source.name.as_bytes(), text, prologue::as_text(&self.invocation.prologue).as_bytes()]
+                    .concat(),
             );
             extra.push(format!("-cuid={}", &identity.to_hex()[..16]));
         }
-        Ok((self.files.set_input(self.source, &text), extra))
+        (self.files.set_input(self.source, text), extra)
     }
 }
 
