@@ -50,12 +50,14 @@ extern "C" Module *wavesmith_read_piece(LLVMContext *context, Slice bitcode, con
   return piece.release();
 }
 
-// Replaces the functions and variables of `whole` with those of `pieces`, and takes ownership of those.
-extern "C" bool wavesmith_reassemble(Module *whole, Module *const *pieces, size_t count) {
+// Replaces the functions and variables of `whole` with those of `pieces`, and takes ownership of those. Only
+// what `kept` has as defined stays as it is.
+extern "C" bool wavesmith_reassemble(Module *whole, const Role *kept, Module *const *pieces, size_t count) {
   std::vector<std::string> order;
   for (GlobalObject &global : whole->global_objects()) {
     order.push_back(global.getName().str());
-    makeDeclaration(global);
+    if (*kept++ != Role::Defined)
+      makeDeclaration(global);
   }
   eraseUnusedDeclarations(*whole);
   whole->getComdatSymbolTable().clear();

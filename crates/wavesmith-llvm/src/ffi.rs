@@ -315,6 +315,7 @@ unsafe extern "C" {
     ) -> LLVMModuleRef;
     pub fn wavesmith_reassemble(
         whole: LLVMModuleRef,
+        kept: *const Role,
         pieces: *const LLVMModuleRef,
         count: usize,
     ) -> bool;

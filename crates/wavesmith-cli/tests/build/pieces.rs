@@ -107,6 +107,25 @@ fn functions_are_shared() {
 }
 
 #[test]
+fn another_module_can_call_an_opencl_kernel_that_was_optimised_in_a_piece() {
+    let prelude = "static global int total; static constant int table[4] = {5, 6, 7, 8};\n\
+        static int helper(int x) { return table[x & 3] + get_local_id(0); }";
+    let kernel = |number| {
+        let counts = if number == 5 || number == 6 { "*p = total += *p;" } else { "" };
+        format!("kernel void k{number}(global int *p) {{ *p = helper(*p) + {number}; {counts} }}\n")
+    };
+    let source = format!("{prelude}\n{}", (0..KERNELS).map(kernel).collect::<String>());
+    let bitcode = build("k.cl", &source).flags("-cl-std=CL2.0").emitted(Emit::Bitcode);
+    let expected: Vec<_> = (0..KERNELS as i32).map(|n| if n == 6 { 13 + 14 } else { 8 + n }).collect();
+    assert_eq!(results(&link(&[("k.bc", &bitcode)]).bytes()), expected);
+
+    let caller = "kernel void k2(global int *), k5(global int *), k6(global int *);\n\
+        kernel void caller(global int *p) { k2(p); k5(p); k6(p); }";
+    let code = link(&[("k.bc", &bitcode), ("caller.cl", caller.as_bytes())]).flags("-cl-std=CL2.0").bytes();
+    assert_eq!(run_kernel(&code, Launch::new().kernel("caller"), [3]), [12 + 11]);
+}
+
+#[test]
 fn a_kernel_counts_the_registers_of_what_it_calls() {
     let heavy = "__device__ __noinline__ int heavy(int x) { volatile int stack[100]; stack[x] = x; return stack[x]; }";
     let code = build("k.hip", &many(heavy, "if (N == 1 || N == 22) x = heavy(x)")).bytes();

@@ -243,11 +243,13 @@ impl<'c> Module<'c> {
         unsafe { ffi::wavesmith_link(self.raw, sources.as_ptr(), sources.len(), only_needed) }
     }
 
-    /// Replaces all functions and variables with those of `pieces`. On failure the context has the reason.
-    pub fn reassemble(&self, pieces: Vec<Module<'c>>) -> bool {
+    /// Replaces all functions and variables with those of `pieces`, but for those that `kept` has as defined. On
+    /// failure the context has the reason.
+    pub fn reassemble(&self, kept: &[ffi::Role], pieces: Vec<Module<'c>>) -> bool {
+        assert_eq!(kept.len(), self.globals().count());
         let pieces: Vec<_> =
             pieces.into_iter().map(|module| std::mem::ManuallyDrop::new(module).raw).collect();
-        unsafe { ffi::wavesmith_reassemble(self.raw, pieces.as_ptr(), pieces.len()) }
+        unsafe { ffi::wavesmith_reassemble(self.raw, kept.as_ptr(), pieces.as_ptr(), pieces.len()) }
     }
 
     pub fn bitcode(&self) -> Vec<u8> {

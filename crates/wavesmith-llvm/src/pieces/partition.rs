@@ -25,6 +25,8 @@ pub enum Phase {
 /// Two or more pieces.
 pub struct Partition {
     pub pieces: Vec<Piece>,
+    /// What stays in the module meanwhile: the functions that the optimiser would skip, and their copies.
+    pub left_out: Vec<Role>,
 }
 
 pub struct Piece {
@@ -51,6 +53,9 @@ struct Node {
     sharing: Option<Sharing>,
     weight: usize,
     uses: Vec<usize>,
+    is_untouched: bool,
+    /// Whether the module can hold a second definition, which the linker would rename.
+    is_local: bool,
 }
 
 /// A definition that is in one piece only, with the copies that it needs there.
@@ -75,6 +80,15 @@ impl Partition {
         for (at, root) in roots {
             groups.entry(leader(at, &mut leaders)).or_default().push(root);
         }
+        let mut left_out = vec![Role::Absent; nodes.len()];
+        if phase == Phase::Optimize {
+            for group in groups.values().filter(|group| can_be_left_out(group, &nodes)) {
+                for (member, _) in &group[0].members {
+                    left_out[*member] = Role::Defined;
+                }
+            }
+            groups.retain(|_, group| !can_be_left_out(group, &nodes));
+        }
 
         // Each piece takes a run of neighbouring groups, so that kernels keep their order.
         let total: usize = groups.values().flatten().map(|root| root.weight).sum();
@@ -97,8 +111,14 @@ impl Partition {
         }
         let heaviest = pieces.values().map(|piece| piece.weight).max()?;
         let is_worth_it = total - heaviest >= (total / 8).max(LIGHTEST_PIECE / 2);
-        is_worth_it.then(|| Self { pieces: pieces.into_values().collect() })
+        is_worth_it.then(|| Self { pieces: pieces.into_values().collect(), left_out })
     }
+}
+
+/// Whether the group is one untouched function, which shares with the others only what each has a local copy of.
+fn can_be_left_out(group: &[Root], nodes: &[Node]) -> bool {
+    let [Root { members, .. }] = group else { return false };
+    nodes[members[0].0].is_untouched && members[1..].iter().all(|(member, _)| nodes[*member].is_local)
 }
 
 /// Whether nothing ties the functions together but direct calls and variables.
@@ -136,7 +156,9 @@ fn graph(module: &Module<'_>, phase: Phase) -> Vec<Node> {
     }
     let mut nodes = Vec::new();
     for (global, uses) in module.globals().zip(uses) {
+        let has_no_group = global.comdat_group().is_none();
         let is_optimized = global.is_function() && global.attribute(UNTOUCHED).is_none();
+        let is_untouched = global.is_function() && !is_optimized && has_no_group && !global.is_used();
         let length = if is_optimized { global.instructions().count() } else { 0 };
         let sharing = if global.is_declaration() {
             None
@@ -146,7 +168,7 @@ fn graph(module: &Module<'_>, phase: Phase) -> Vec<Node> {
             Some(variable_sharing(global, module.size_of(global.value_type()), uses.is_empty(), phase))
         };
         let weight = length + if global.is_kernel() { KERNEL_WEIGHT } else { 0 };
-        nodes.push(Node { sharing, weight, uses });
+        nodes.push(Node { sharing, weight, uses, is_untouched, is_local: global.is_local() && has_no_group });
     }
     nodes
 }

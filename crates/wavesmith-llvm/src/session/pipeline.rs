@@ -229,7 +229,7 @@ impl Pipeline<'_> {
                 machine.run(piece, &passes, options);
                 piece.bitcode()
             });
-            self.reassemble(module, &pieces)?;
+            self.reassemble(module, &partition, &pieces)?;
             // A piece could infer nothing about a function that another piece defines.
             if module.defined_functions().any(|function| !function.is_local() && !function.calls().is_empty())
             {
@@ -252,13 +252,13 @@ impl Pipeline<'_> {
     }
 
     /// Replaces the contents of `module` with the bitcode of its pieces.
-    fn reassemble(&self, module: &Module<'_>, bitcodes: &[Vec<u8>]) -> Step {
+    fn reassemble(&self, module: &Module<'_>, partition: &Partition, bitcodes: &[Vec<u8>]) -> Step {
         let mut pieces = Vec::new();
         for bitcode in bitcodes {
             let piece = module.context.read_bitcode(bitcode);
             pieces.push(piece.map_err(|reason| self.report.fail(Diagnostic::error(reason)))?);
         }
-        if module.reassemble(pieces) { Ok(()) } else { Err(Failed) }
+        if module.reassemble(&partition.left_out, pieces) { Ok(()) } else { Err(Failed) }
     }
 
     fn generate(&mut self, module: &Module<'_>) -> Step<Vec<Vec<u8>>> {
