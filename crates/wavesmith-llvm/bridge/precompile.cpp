@@ -121,18 +121,18 @@ bool isEmittedInPlace(ASTContext &context, const Decl &declaration) {
          (context.DeclMustBeEmitted(&declaration) || isInitializedAtRunTime(context, declaration));
 }
 
-void surveyDeclaration(const Decl &declaration, const PrecompileSinks &sinks) {
-  if (isEmittedInPlace(declaration.getASTContext(), declaration)) {
-    auto *named = dyn_cast<NamedDecl>(&declaration);
-    sinks.definition(slice(named && named->getIdentifier() ? named->getName() : ""));
-  }
+using Definitions = llvm::SetVector<const Decl *>;
+
+void surveyDeclaration(const Decl &declaration, Definitions &definitions) {
+  if (isEmittedInPlace(declaration.getASTContext(), declaration))
+    definitions.insert(&declaration);
 }
 
 bool isUnnamedAtFileScope(const CXXRecordDecl &record) {
   return !record.hasNameForLinkage() && record.getDeclContext()->getRedeclContext()->isFileContext();
 }
 
-void surveyScope(const DeclContext &scope, const PrecompileSinks &sinks, Findings &findings) {
+void surveyScope(const DeclContext &scope, Definitions &definitions, Findings &findings) {
   for (const Decl *declaration : scope.decls()) {
     auto *record = dyn_cast<CXXRecordDecl>(declaration);
     if (record && isUnnamedAtFileScope(*record)) {
@@ -142,13 +142,13 @@ void surveyScope(const DeclContext &scope, const PrecompileSinks &sinks, Finding
       else
         findings.hasUnnamedClass = true;
     }
-    surveyDeclaration(*declaration, sinks);
+    surveyDeclaration(*declaration, definitions);
     if (isa<NamespaceDecl, LinkageSpecDecl>(declaration) || (record && !record->isDependentContext()))
-      surveyScope(*cast<DeclContext>(declaration), sinks, findings);
+      surveyScope(*cast<DeclContext>(declaration), definitions, findings);
   }
 }
 
-void survey(Sema &sema, const PrecompileSinks &sinks, Findings &findings) {
+void survey(Sema &sema, Definitions &definitions, Findings &findings) {
   const ASTContext &context = sema.Context;
   findings.usesClockOrCounter = sema.PP.SawDateOrTime() || sema.PP.getCounterValue() != 0;
   findings.leavesFloatPragma = sema.CurFPFeatureOverrides().requiresTrailingStorage();
@@ -157,7 +157,7 @@ void survey(Sema &sema, const PrecompileSinks &sinks, Findings &findings) {
                                   !context.CUDAExternalDeviceDeclODRUsedByHost.empty() ||
                                   !context.CUDAImplicitHostDeviceFunUsedByDevice.empty();
   findings.awaitsUse |= !sema.UnusedPrivateFields.empty();
-  surveyScope(*context.getTranslationUnitDecl(), sinks, findings);
+  surveyScope(*context.getTranslationUnitDecl(), definitions, findings);
 }
 
 // Every compile would read back all the unused static definitions, only to find that it must not warn of
@@ -193,24 +193,33 @@ public:
   // An instance of a template is in no scope's list.
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (const Decl *declaration : group)
-      surveyDeclaration(*declaration, sinks);
+      surveyDeclaration(*declaration, instances);
     return true;
   }
 
   void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override {
-    surveyDeclaration(*variable, sinks);
+    surveyDeclaration(*variable, instances);
   }
 
   void HandleTranslationUnit(ASTContext &context) override {
     if (context.getDiagnostics().hasErrorOccurred())
       return;
     Sema &sema = compiler.getSema();
-    survey(sema, sinks, findings);
+    Definitions definitions;
+    survey(sema, definitions, findings);
+    definitions.insert_range(instances);
+    for (const Decl *definition : definitions) {
+      auto *named = dyn_cast<NamedDecl>(definition);
+      sinks.definition(slice(named && named->getIdentifier() ? named->getName() : ""));
+    }
     sinks.judge(findings);
     if (!findings.isEligible)
       return;
     markDeferredDiagnostics(sema);
     forgetSilentlyUnused(sema);
+    // They are written, and so read back and emitted, in the order in which the writer first hears of them.
+    for (const Decl *definition : definitions)
+      getWriter().GetDeclRef(definition);
     llvm::SaveAndRestore writing(isWriting, true);
     PCHGenerator::HandleTranslationUnit(context);
   }
@@ -219,6 +228,7 @@ private:
   CompilerInstance &compiler;
   const PrecompileSinks &sinks;
   Findings &findings;
+  Definitions instances;
 };
 
 class PrecompileAction final : public ASTFrontendAction {

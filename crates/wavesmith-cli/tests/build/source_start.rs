@@ -95,6 +95,15 @@ fn a_real_program_comes_out_as_from_text_and_shares_its_headers() {
 }
 
 #[test]
+fn even_the_unoptimised_ir_of_a_real_program_is_the_same() {
+    let project = Project::new();
+    project.scratch.write("own.h", OWN_HEADER);
+    let flags = "--hip-headers=full -w -fgpu-rdc -Xclang -disable-llvm-passes";
+    let [device, _] = project.sides("a.hip", PROGRAM, flags);
+    assert!(project.same_as_text(&device.emit(Emit::LlvmIr), "").0.is_some());
+}
+
+#[test]
 fn a_change_in_what_the_start_includes_is_seen() {
     let project = Project::new();
     let source = "#include \"value.h\"\n#include <other.h>\n__global__ void k(int *p) { *p = VALUE; }";
@@ -130,6 +139,7 @@ fn odd_starts_come_out_as_from_text() {
         ("", ordered, "int last() { return b + a; }", ""),
         ("", "int host() { return 1; }\n__global__ void first() {}\n#define VALUE 1", "", ""),
         ("", "__device__ int VALUE = 4;", "", ""),
+        ("", "#pragma message(\"a\")\n#pragma GCC warning \"b\"\n#define VALUE 1", "", ""),
         ("", "#pragma pack(1)", "struct P { char c; int i; };\n#define VALUE sizeof(P)", ""),
         (
             "",

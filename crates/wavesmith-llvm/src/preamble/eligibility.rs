@@ -39,6 +39,8 @@ const EXCLUDING_FULL_HEADERS: &[&str] = &[
 /// or watched for.
 const HARMLESS: &[&str] = &[
     "once",
+    "message",
+    "GCCwarning",
     "GCCdiagnostic",
     "clangdiagnostic",
     "unroll",
@@ -147,7 +149,7 @@ pub fn means_the_same_as_text(pragmas: &Pragmas, findings: &Findings, definition
         || findings.has_unnamed_class
         // One, such as that of HIP's `warpSize`, can be made to keep its number.
         || findings.unnamed_system_classes > 1
-        // Clang reads these back in another order, and loses aliases.
+        // Clang would emit these after all the headers and not in their place, and loses aliases.
         || definitions.iter().any(|name| !KNOWN_DEFINITIONS.contains(&name.as_str())))
 }
 
