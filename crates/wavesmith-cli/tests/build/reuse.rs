@@ -71,6 +71,7 @@ fn odd_jobs(scratch: &Scratch) -> Vec<Build> {
         opencl("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#undef cl_khr_fp16\nfloat a(float x) { return fabs(x); }\n#define cl_khr_fp16 1\nkernel void k(global half *p) { *p = fabs(*p); }"),
         opencl(&corpus("application/particles.cl")),
         opencl(&corpus("huge/rounds.cl")).flags("-O2"),
+        opencl(&corpus("huge/gemm.cl")),
         opencl("kernel void k(global int *p) { *p = N; }").flags("-DN=1 -DN=2 -DDIR=C:\\ -DM"),
         opencl("kernel void k(global int *p) { *p = N; }").flags("-DN=3 -Wp,-UN,-DN=4 -DM"),
         hip(gelu).flags("-DT=float -DN=4"),
