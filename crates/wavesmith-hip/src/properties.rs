@@ -12,8 +12,6 @@ pub const PITCH_ALIGNMENT: u64 = 256;
 pub const PCI_BUS: &str = "0000:01:00.0";
 /// All of `hipDeviceArch_t` but funnel shifts, extended barriers, surfaces and dynamic parallelism.
 const FEATURES: u32 = 0b0_1001_0111_1111_1111;
-/// A wave's clocks count its instructions. Kernels that wait for a time then take about that long.
-const CLOCK_KILOHERTZ: i32 = 100_000;
 
 fn padded<const SIZE: usize>(text: &str) -> [u8; SIZE] {
     std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0))
@@ -63,7 +61,7 @@ pub fn properties(target: Target) -> Properties {
         ecc_enabled: (target.sramecc() == Setting::On).into(),
         multi_processor_count: (board.compute_units / units_in_one) as i32,
         clock_rate: board.megahertz as i32 * 1000,
-        clock_instruction_rate: CLOCK_KILOHERTZ,
+        clock_instruction_rate: Board::CLOCK_KILOHERTZ,
         memory_clock_rate: board.memory_megahertz as i32 * 1000,
         memory_bus_width: board.bus_bits as i32,
         l2_cache_size: board.l2_kibibytes as i32 * 1024,

@@ -9,9 +9,12 @@ use crate::{
     signals::Signals,
     status::{Error, Result},
 };
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, AtomicI64, Ordering::SeqCst},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicI64, Ordering::SeqCst},
+    },
+    time::Duration,
 };
 use wavesmith::{
     Diagnostic, Processor,
@@ -28,6 +31,8 @@ const RUNTIMES_KERNELS: &str = "__amd_rocclr_";
 const GRID_BARRIER_SET_UP: &str = "__amd_rocclr_gwsInit";
 /// Where a hostcall buffer has the handle of its signal.
 const DOORBELL_OFFSET: Address = 16;
+/// The runtime's listener may be held up by a full pipe, or be gone.
+const LONGEST_ANSWER: Duration = Duration::from_secs(60);
 
 pub struct Gpu {
     pub settings: Settings,
@@ -104,7 +109,7 @@ impl Gpu {
         // The wave stands still until it has its answer, so lines come in the same order on every run.
         let serve = || {
             let rung = doorbell.filter(|it| served.swap(it.value(), SeqCst) != it.value());
-            rung.map(|doorbell| self.signals.wait_until_heard(doorbell)).is_some()
+            rung.map(|doorbell| self.signals.wait_until_heard(doorbell, LONGEST_ANSWER)).is_some()
         };
         let outcome = self.emulator.run(&metadata.name, |decode| {
             let outcome = self.memory.device.run_packet(

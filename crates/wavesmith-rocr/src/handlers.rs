@@ -8,6 +8,9 @@ use crate::{
 };
 use std::{sync::mpsc, thread, time::Duration};
 
+/// A handler may never return, or be the one that waits.
+const LONGEST_SETTLING: Duration = Duration::from_secs(1);
+
 pub struct Handler {
     pub condition: Condition,
     /// It says whether it wants to be called again.
@@ -32,7 +35,7 @@ impl Handlers {
 
     /// Waits for the calls that are due.
     pub fn settle(&self, gpu: &Gpu) {
-        gpu.signals.wait_until_heard(self.added);
+        gpu.signals.wait_until_heard(self.added, LONGEST_SETTLING);
     }
 
     pub fn add(&self, gpu: &Gpu, handler: Handler) -> Result {

@@ -74,7 +74,7 @@ pub fn of_agent(gpu: &Gpu, agent: Agent, attribute: u32) -> Option<Answer> {
         21 | 22 => Answer::of(1u16),
         24 => Answer::of(is_gpu),
         0xa013 => Answer::of(!is_gpu),
-        0xa016 => Answer::of(signal::TICKS),
+        0xa016 => Answer::of(1000 * Board::CLOCK_KILOHERTZ as u64),
         0xa113 => Answer::of(Agent::Cpu.handle()),
         // No queue of the CPU's, PCI identity, domain, revision, firmware or IOMMU.
         15 | 0xa000 | 0xa005 | 0xa00f | 0xa012 | 0xa107..=0xa109 | 0xa10b | 0xa110 | 0xa112 => {

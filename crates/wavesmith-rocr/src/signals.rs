@@ -19,8 +19,6 @@ const SIGNALS_IN_A_BLOCK: u64 = 4096;
 /// A running kernel, or the program through a pointer, changes a signal unseen. So waiters look again, less and less often.
 const FIRST_LOOK: Duration = Duration::from_millis(1);
 const RAREST_LOOK: Duration = Duration::from_millis(50);
-/// How long a listener is waited for, since it may have gone.
-const LONGEST_ANSWER: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Signals {
@@ -123,12 +121,12 @@ impl Signals {
     }
 
     /// Waits until the thread that listens to `signal` has dealt with all that it listens for, and waits again.
-    pub fn wait_until_heard(&self, signal: Signal) {
+    pub fn wait_until_heard(&self, signal: Signal, timeout: Duration) {
         self.wake();
         let listens =
             |waiter: &Waiter| waiter.conditions.iter().any(|it| it.signal.handle() == signal.handle());
         let is_idle = |waiter: &Waiter| listens(waiter) && first_met(&waiter.conditions).is_none();
         let is_busy = |waiters: &mut Vec<Waiter>| !waiters.iter().any(is_idle);
-        drop(self.waiter_added.wait_timeout_while(lock(&self.waiters), LONGEST_ANSWER, is_busy));
+        drop(self.waiter_added.wait_timeout_while(lock(&self.waiters), timeout, is_busy));
     }
 }

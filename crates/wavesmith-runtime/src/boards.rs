@@ -48,6 +48,9 @@ const BOARDS: &[(&str, &str, [u32; 6])] = &[
 const SMALL_GPU: (&str, [u32; 6]) = ("Radeon Graphics", [8, 1600, 0, 800, 128, 1024]);
 
 impl Board {
+    /// A wave's clocks count its instructions. Kernels that wait for a time then take about that long.
+    pub const CLOCK_KILOHERTZ: i32 = 100_000;
+
     pub fn of(processor: Processor) -> Self {
         let listed = BOARDS.iter().find(|(name, ..)| *name == processor.name());
         let (name, figures) = listed.map_or(SMALL_GPU, |&(_, name, figures)| (name, figures));

@@ -11,6 +11,8 @@ const KNOWN: &[(&str, &str, &str)] = &[
     ("api-create-context-from-type: ", "CL_INVALID_PROPERTY", WRONG_CODE),
     ("api-create-kernel: ", "CL_INVALID_PROGRAM_EXECUTABLE", WRONG_CODE),
     ("api-create-kernels-in-program: ", "CL_INVALID_PROGRAM_EXECUTABLE", WRONG_CODE),
+    ("api-create-sampler: ", "when no devices support images", WRONG_CODE),
+    ("api-set-kernel-arg: ", "CL_INVALID_SAMPLER", WRONG_CODE),
     ("api-get-extension-function-address-for-platform: ", "not a valid platform", WRONG_CODE),
     ("api-get-kernel-arg-info: ", "CL_KERNEL_ARG_INFO_NOT_AVAILABLE", WRONG_CODE),
     ("api-get-kernel-work-group-info: ", "if device is NULL", WRONG_CODE),
