@@ -9,7 +9,7 @@ PROFILE ?= release
 OUT := target/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 WAVESMITH := $(OUT)/wavesmith
 
-.PHONY: demo setup release dist deb wheel test lint conformance bench
+.PHONY: demo setup release laid-out dist deb wheel test lint conformance bench
 
 demo: release
 	$(WAVESMITH) build examples/squares.cl --arch gfx1031 -o target/squares.hsaco --timings
@@ -22,9 +22,19 @@ setup:
 release: setup
 	$(CARGO) build --profile $(PROFILE) --locked --workspace
 
+# The executable that is shipped, which compiles faster. `LAY_OUT=no` leaves it as Cargo has made it.
+LAY_OUT ?= $(if $(filter release,$(PROFILE)),yes,no)
+laid-out: setup
+ifeq ($(LAY_OUT),yes)
+	@scripts/setup layout
+	scripts/lay-out $(OUT)
+else
+laid-out: release
+endif
+
 # The command, both comgr libraries and their header, as a tree that can be moved.
 DIST ?= target/dist
-dist: release
+dist: laid-out
 	scripts/dist $(OUT) "$(DIST)"
 
 DEBS ?= target/debian
@@ -33,7 +43,7 @@ deb: dist
 	scripts/make-deb $(PROFILE) "$(DIST)" "$(DEBS)"
 
 WHEELS ?= target/wheels
-wheel: release
+wheel: laid-out
 	@scripts/setup wheel
 	scripts/make-wheel $(PROFILE) $(OUT) "$(WHEELS)"
 
@@ -56,7 +66,7 @@ lint:
 	shellcheck -x fuzz/run fuzz/seed scripts/* .ci/run
 
 # The long suites, which docs/conformance.md describes.
-conformance: release
+conformance: laid-out
 	@scripts/setup conformance
 	$(OUT)/wavesmith-conformance piglit
 	$(OUT)/wavesmith-conformance piglit --check
@@ -69,8 +79,8 @@ conformance: release
 	$(OUT)/wavesmith-conformance rocm --arch gfx1100 -- --comgr=rocm
 	scripts/pytest tests/conformance
 
-# `make bench AREAS=warm` runs one part.
-bench:
+# `make bench AREAS=warm` runs one part. With `BASELINE=COMMIT`, some parts compare with that commit.
+bench: laid-out
 	@scripts/setup bench
-	$(CARGO) build --release --locked --workspace
-	target/release/wavesmith-bench $(AREAS)
+	$(if $(BASELINE),scripts/build-baseline "$(BASELINE)" "target/baseline/$(BASELINE)")
+	$(if $(BASELINE),WAVESMITH_BASELINE="target/baseline/$(BASELINE)/target/release") $(OUT)/wavesmith-bench $(AREAS)

@@ -1,4 +1,4 @@
-//! Calls a comgr 2.x library, AMD's or ours, through its C interface.
+//! Calls a comgr library, AMD's or ours, through its C interface.
 
 use libloading::Library;
 use std::{
@@ -52,6 +52,13 @@ impl Comgr {
 
     pub fn library(&self) -> &Library {
         &self.0
+    }
+
+    pub fn major_version(&self) -> usize {
+        let (mut major, mut minor) = (0, 0);
+        // It gives no status.
+        status!(self, "get_version", &mut major => *mut usize, &mut minor => *mut usize);
+        major
     }
 
     /// A new data object, which the caller releases.

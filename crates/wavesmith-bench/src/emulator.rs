@@ -1,7 +1,7 @@
-//! The emulator on one thread, beside that of the build in the folder `$WAVESMITH_BASELINE`.
+//! The emulator on one thread, beside that of an earlier build.
 
-use crate::measure::{medians, time};
-use std::path::{Path, PathBuf};
+use crate::{baseline, measure::{medians, time}};
+use std::path::Path;
 use wavesmith_testkit::{Finished, Scratch, executable, installed};
 
 /// One for each size of wave.
@@ -62,8 +62,7 @@ impl Work {
 }
 
 pub fn run() {
-    let baseline = std::env::var_os("WAVESMITH_BASELINE")
-        .map(|folder| PathBuf::from(folder).join("wavesmith").canonicalize().unwrap());
+    let baseline = baseline::file("wavesmith");
     let scratch = Scratch::new();
     scratch.write("matmul.cl", include_str!("../../../examples/matmul.cl"));
     scratch.write("sort.hip", include_str!("sort.hip"));

@@ -1,6 +1,7 @@
 //! Times Wavesmith beside its peers. Usage: `wavesmith-bench [AREA...]`.
 #![allow(clippy::panic, clippy::print_stdout, clippy::unwrap_used, unsafe_code)]
 
+mod baseline;
 mod batch;
 mod check;
 mod comgr;
@@ -12,15 +13,19 @@ mod inspect;
 mod link;
 mod measure;
 mod run;
+mod training;
 
 const AREAS: &[(&str, fn())] = &[
     ("warm", compile::beside_comgr::warm),
     ("first", compile::beside_comgr::first),
+    ("baseline", compile::beside_baseline::run),
+    ("headers", compile::headers::run),
     ("stages", compile::own::stages),
     ("command", compile::own::api_and_command),
     ("growth", compile::own::growth),
     ("code", compile::quality::run),
     ("workarounds", compile::quality::cost_of_workarounds),
+    ("regression", compile::regression::run),
     ("link", link::run),
     ("run", run::run),
     ("emulator", emulator::run),
@@ -45,6 +50,11 @@ fn main() {
         && subcommand == disassemble::SUBCOMMAND
     {
         return disassemble::client(row, library);
+    }
+    if let [subcommand, file, folder] = &wanted[..]
+        && subcommand == training::SUBCOMMAND
+    {
+        return training::train(file.as_ref(), folder.as_ref());
     }
     let names: Vec<_> = AREAS.iter().map(|(name, _)| *name).collect();
     assert!(wanted.iter().all(|name| names.contains(&&**name)), "the areas are {}", names.join(", "));

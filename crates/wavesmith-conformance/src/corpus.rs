@@ -135,6 +135,17 @@ pub fn launch(
     block: u32,
     options: RunOptions,
 ) -> Result<Report, RunError> {
+    launch_grid(module, kernel, [groups, 1, 1], [block, 1, 1], options)
+}
+
+/// The same, in three dimensions.
+pub fn launch_grid(
+    module: &mut Module,
+    kernel: &str,
+    grid: [u32; 3],
+    block: [u32; 3],
+    options: RunOptions,
+) -> Result<Report, RunError> {
     // Every kernel stays within buffers of this many floats, with up to 256 work-items.
     const FLOATS: usize = 1 << 17;
     const MOST_PARAMETERS: usize = 8;
@@ -148,7 +159,7 @@ pub fn launch(
         _ if parameter.type_name.as_deref() == Some("float") => Argument::value(1.5f32),
         _ => Argument::value(64u32),
     });
-    module.run(Launch::new().kernel(kernel).grid([groups]).block([block]).args(arguments), options.threads(1))
+    module.run(Launch::new().kernel(kernel).grid(grid).block(block).args(arguments), options.threads(1))
 }
 
 fn kernels() -> std::path::PathBuf {

@@ -13,25 +13,32 @@ use wavesmith_testkit::{Scratch, executable};
 pub fn warm() {
     let cache = Scratch::new();
     println!(
-        "| Kernel | comgr, ms | Wavesmith, ms | Ratio | Ratio, two threads | Cache hit, ms | Ratio |\n|---|--:|--:|--:|--:|--:|--:|"
+        "| Kernel | comgr 3, ms | Wavesmith, ms | Ratio | Ratio to comgr 2.8 | Ratio, two threads | Cache hit, ms | Ratio |\n|---|--:|--:|--:|--:|--:|--:|--:|"
     );
     let mut classes = Vec::new();
     for class in Class::ALL {
-        let mut clients =
-            [Client::amd(), Client::ours(&cache.path(""), false), Client::ours(&cache.path(""), true)];
+        let mut clients = [
+            Client::amd(),
+            Client::ours(&cache.path(""), false),
+            Client::ours(&cache.path(""), true),
+            Client::older_amd(),
+        ];
         let ratios: Vec<_> = class.cases().iter().map(|case| warm_ratios(case, &mut clients)).collect();
         classes.push((class, ratios, clients[0].peak_memory().0, clients[1].peak_memory()));
     }
 
     println!(
-        "\n| Class | Ratio | Lowest | Two threads | Cache hit | comgr, MB | Our client, MB | Our worker, MB |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+        "\n| Class | comgr 3, ms | Wavesmith, ms | Ratio | Lowest | To comgr 2.8 | Two threads | Cache hit | comgr, MB | Our client, MB | Our worker, MB |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|"
     );
     let means = |ratios: &[Ratios]| {
         let lowest = ratios.iter().map(|ratios| ratios.warm).fold(f64::MAX, f64::min);
         let two_threads: Option<Vec<_>> = ratios.iter().map(|ratios| ratios.two_threads).collect();
         format!(
-            "{:.1} | {lowest:.1} | {} | {:.0}",
+            "{:.0} | {:.1} | {:.1} | {lowest:.1} | {:.1} | {} | {:.0}",
+            geometric_mean(ratios.iter().map(|ratios| ratios.own_milliseconds * ratios.warm)),
+            geometric_mean(ratios.iter().map(|ratios| ratios.own_milliseconds)),
             geometric_mean(ratios.iter().map(|ratios| ratios.warm)),
+            geometric_mean(ratios.iter().map(|ratios| ratios.to_older)),
             shown(two_threads.map(geometric_mean)),
             geometric_mean(ratios.iter().map(|ratios| ratios.hit)),
         )
@@ -51,7 +58,7 @@ pub fn warm() {
     let path = executable().with_file_name("speed.svg");
     std::fs::write(
         &path,
-        chart::bars("Times as fast as AMD's comgr 2.8, with no result cache", &bars.collect::<Vec<_>>()),
+        chart::bars("Times as fast as AMD's comgr 3, with no result cache", &bars.collect::<Vec<_>>()),
     )
     .unwrap();
     println!("\nThe chart is in {}.", path.display());
@@ -59,15 +66,22 @@ pub fn warm() {
 
 #[derive(Clone, Copy)]
 struct Ratios {
+    own_milliseconds: f64,
     warm: f64,
+    to_older: f64,
     two_threads: Option<f64>,
     hit: f64,
 }
 
-fn warm_ratios(case: &Case, [amd, ours, cached]: &mut [Client; 3]) -> Ratios {
-    let [theirs, warm, hit] = medians(case.class.rounds(), |round| {
-        [amd.compile(case, round), ours.compile(case, round), cached.compile(case, 0)]
-            .map(|done| done.milliseconds)
+fn warm_ratios(case: &Case, [amd, ours, cached, older]: &mut [Client; 4]) -> Ratios {
+    let [theirs, warm, hit, olders] = medians(case.class.rounds(), |round| {
+        [
+            amd.compile(case, round),
+            ours.compile(case, round),
+            cached.compile(case, 0),
+            older.compile(case, round),
+        ]
+        .map(|done| done.milliseconds)
     });
     let two_threads = Class::SMALL.contains(&case.class).then(|| {
         // Several compiles to a thread, so that starting the threads counts for little.
@@ -77,11 +91,18 @@ fn warm_ratios(case: &Case, [amd, ours, cached]: &mut [Client; 3]) -> Ratios {
         let [theirs, ours] = medians(3, |round| [each(amd, round, 2), each(ours, round, 8)]);
         theirs / ours
     });
-    let ratios = Ratios { warm: theirs / warm, two_threads, hit: theirs / hit };
+    let ratios = Ratios {
+        own_milliseconds: warm,
+        warm: theirs / warm,
+        to_older: olders / warm,
+        two_threads,
+        hit: theirs / hit,
+    };
     println!(
-        "| {} | {theirs:.1} | {warm:.1} | {:.1} | {} | {hit:.2} | {:.0} |",
+        "| {} | {theirs:.1} | {warm:.1} | {:.1} | {:.1} | {} | {hit:.2} | {:.0} |",
         case.name,
         ratios.warm,
+        ratios.to_older,
         shown(two_threads),
         ratios.hit
     );
@@ -96,7 +117,7 @@ fn shown(ratio: Option<f64>) -> String {
 pub fn first() {
     let cache = Scratch::new();
     println!(
-        "| Class | comgr, ms | Wavesmith, ms | Ratio | With an empty cache folder, ms | Ratio |\n|---|--:|--:|--:|--:|--:|"
+        "| Class | comgr 3, ms | Wavesmith, ms | Ratio | With an empty cache folder, ms | Ratio |\n|---|--:|--:|--:|--:|--:|"
     );
     let row = |title: &str, times: &[[f64; 3]]| {
         let [theirs, ours, cold] = [0, 1, 2].map(|at| geometric_mean(times.iter().map(|times| times[at])));

@@ -5,26 +5,34 @@ use crate::comgr::{self, Comgr, Step};
 use libloading::Library;
 use std::{
     ffi::{CString, c_char, c_void},
-    sync::LazyLock,
+    sync::OnceLock,
 };
+use wavesmith_testkit::{installed, rocm7};
 
-// The numbers of comgr 2.x.
+pub const ROCM7_LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
+
 const BITCODE: u32 = 6;
-const NO_LANGUAGE: u32 = 0;
-const OPENCL_1_2: u32 = 1;
-const HIP: u32 = 4;
-const ADD_PRECOMPILED_HEADERS: u32 = 1;
-const LINK_BITCODE: u32 = 4;
-const GENERATE: u32 = 6;
-const LINK_EXECUTABLE: u32 = 9;
-const COMPILE_WITH_LIBRARIES: u32 = 15;
+// Each of these has its number in comgr 2, and in comgr 3.
+const NO_LANGUAGE: [u32; 2] = [0, 0];
+const OPENCL_1_2: [u32; 2] = [1, 1];
+const HIP: [u32; 2] = [4, 3];
+const ADD_PRECOMPILED_HEADERS: [u32; 2] = [1, 1];
+const LINK_BITCODE: [u32; 2] = [4, 3];
+const GENERATE: [u32; 2] = [6, 4];
+const LINK_EXECUTABLE: [u32; 2] = [9, 7];
+const COMPILE_WITH_LIBRARIES: [u32; 2] = [15, 12];
 
 /// Returns the executable. `comgr` must be the only one loaded, since hiprtc finds it by name.
 pub fn compile(comgr: &Comgr, case: &Case, round: usize) -> Vec<u8> {
-    let step = |action, language, options: &str| Step { action, language, options: words(options) };
+    let is_3 = comgr.major_version() >= 3;
+    let step = |action: [u32; 2], language: [u32; 2], options: &str| Step {
+        action: action[usize::from(is_3)],
+        language: language[usize::from(is_3)],
+        options: words(options),
+    };
     let own = format!("{} {}", case.front_end_options().join(" "), unique(round));
     let mut steps = match case.class {
-        Class::Hiprtc => return through_hiprtc(case, round),
+        Class::Hiprtc => return through_hiprtc(case, round, is_3),
         Class::Ir => vec![step(GENERATE, NO_LANGUAGE, &own)],
         Class::Hip => {
             let front = format!(
@@ -55,15 +63,17 @@ pub fn compile(comgr: &Comgr, case: &Case, round: usize) -> Vec<u8> {
     comgr.build(&format!("amdgcn-amd-amdhsa--{GPU}"), kind, case.file_name(), case.source.as_bytes(), &steps)
 }
 
-fn through_hiprtc(case: &Case, round: usize) -> Vec<u8> {
+fn through_hiprtc(case: &Case, round: usize, is_3: bool) -> Vec<u8> {
     type Program = *mut c_void;
     type Create = unsafe extern "C" fn(*mut Program, *const c_char, *const c_char, i32, usize, usize) -> i32;
     type Compile = unsafe extern "C" fn(Program, i32, *const *const c_char) -> i32;
     type Fetch<T> = unsafe extern "C" fn(Program, *mut T) -> i32;
     type Destroy = unsafe extern "C" fn(*mut Program) -> i32;
-    static HIPRTC: LazyLock<Library> = LazyLock::new(|| {
+    static HIPRTC: OnceLock<Library> = OnceLock::new();
+    let hiprtc = HIPRTC.get_or_init(|| {
+        let folder = if is_3 { rocm7().join(ROCM7_LIBRARIES) } else { installed("peer").join("lib") };
         // SAFETY: hiprtc's initialisers have no preconditions.
-        unsafe { Library::new(wavesmith_testkit::installed("peer").join("lib/libhiprtc.so")) }.unwrap()
+        unsafe { Library::new(folder.join("libhiprtc.so")) }.unwrap()
     });
 
     let [source, name, gpu, unique] =
@@ -72,7 +82,7 @@ fn through_hiprtc(case: &Case, round: usize) -> Vec<u8> {
     let (mut program, mut size) = (std::ptr::null_mut(), 0);
     // SAFETY: the signatures are hiprtc's, and the buffer has the size that hiprtc asked for.
     unsafe {
-        HIPRTC.get::<Create>(b"hiprtcCreateProgram").unwrap()(
+        hiprtc.get::<Create>(b"hiprtcCreateProgram").unwrap()(
             &mut program,
             source.as_ptr(),
             name.as_ptr(),
@@ -80,16 +90,16 @@ fn through_hiprtc(case: &Case, round: usize) -> Vec<u8> {
             0,
             0,
         );
-        let status = HIPRTC.get::<Compile>(b"hiprtcCompileProgram").unwrap()(
+        let status = hiprtc.get::<Compile>(b"hiprtcCompileProgram").unwrap()(
             program,
             2,
             [gpu.as_ptr(), unique.as_ptr()].as_ptr(),
         );
         assert_eq!(status, 0, "hiprtc failed on {}", case.name);
-        HIPRTC.get::<Fetch<usize>>(b"hiprtcGetCodeSize").unwrap()(program, &mut size);
+        hiprtc.get::<Fetch<usize>>(b"hiprtcGetCodeSize").unwrap()(program, &mut size);
         let mut code = vec![0; size];
-        HIPRTC.get::<Fetch<u8>>(b"hiprtcGetCode").unwrap()(program, code.as_mut_ptr());
-        HIPRTC.get::<Destroy>(b"hiprtcDestroyProgram").unwrap()(&mut program);
+        hiprtc.get::<Fetch<u8>>(b"hiprtcGetCode").unwrap()(program, code.as_mut_ptr());
+        hiprtc.get::<Destroy>(b"hiprtcDestroyProgram").unwrap()(&mut program);
         code
     }
 }

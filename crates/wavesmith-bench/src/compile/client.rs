@@ -1,15 +1,18 @@
 //! A process that has loaded one comgr, AMD's or ours, and compiles when told to.
 
-use super::{calls, corpus::Case};
+use super::{
+    calls::{self, ROCM7_LIBRARIES},
+    corpus::Case,
+};
 use crate::{comgr::Comgr, measure::milliseconds};
 use std::{
-    fs,
+    env, fs,
     io::{self, BufRead, BufReader, Read, Write},
     path::Path,
     process::{Child, ChildStdout, Command, Stdio},
     time::Instant,
 };
-use wavesmith_testkit::{executable, installed};
+use wavesmith_testkit::{executable, installed, rocm7};
 
 /// The first argument that makes this program a client.
 pub const SUBCOMMAND: &str = "client";
@@ -24,25 +27,43 @@ pub struct Compiled {
     pub code: Vec<u8>,
 }
 
+/// This program, with the newer libc that ROCm 7's comgr and hiprtc need.
+fn on_rocm7() -> Command {
+    let mut command = Command::new(rocm7().join("run"));
+    command.arg(env::current_exe().unwrap());
+    command
+}
+
 impl Client {
-    /// On AMD's comgr 2.8, which has no cache.
+    /// On AMD's comgr 3, with its cache off.
     pub fn amd() -> Self {
         Self::start(
+            &rocm7().join(ROCM7_LIBRARIES).join("libamd_comgr.so.3"),
+            on_rocm7().env("AMD_COMGR_CACHE", "0"),
+        )
+    }
+
+    /// On AMD's comgr 2.8, which has no cache.
+    pub fn older_amd() -> Self {
+        Self::start(
             &installed("peer").join("lib/libamd_comgr.so.2"),
-            &mut Command::new(std::env::current_exe().unwrap()),
+            &mut Command::new(env::current_exe().unwrap()),
         )
     }
 
     /// On our library.
     pub fn ours(cache: &Path, keeps_results: bool) -> Self {
-        let mut command = Command::new(std::env::current_exe().unwrap());
+        Self::of_build(&executable(), cache, &[("WAVESMITH_CACHE", if keeps_results { "1" } else { "0" })])
+    }
+
+    /// On the library beside this `wavesmith`, with the result cache off unless the `settings` say otherwise.
+    pub fn of_build(wavesmith: &Path, cache: &Path, settings: &[(&str, &str)]) -> Self {
+        let mut command = on_rocm7();
         command
+            .env("WAVESMITH_WORKER", wavesmith)
             .env("WAVESMITH_CACHE_DIR", cache)
-            .env("WAVESMITH_CACHE", if keeps_results { "1" } else { "0" });
-        Self::start(
-            &executable().with_file_name("libamd_comgr2.so"),
-            command.env("WAVESMITH_WORKER", executable()),
-        )
+            .env("WAVESMITH_CACHE", "0");
+        Self::start(&wavesmith.with_file_name("libamd_comgr3.so"), command.envs(settings.iter().copied()))
     }
 
     fn start(library: &Path, command: &mut Command) -> Self {

@@ -1,11 +1,14 @@
 //! Compile times and the quality of the code. docs/performance.md gives the method.
 
+pub mod beside_baseline;
 pub mod beside_comgr;
 mod calls;
 mod chart;
 mod clang;
 pub mod client;
+pub mod headers;
 pub mod own;
 pub mod quality;
+pub mod regression;
 
 use wavesmith_conformance::corpus;

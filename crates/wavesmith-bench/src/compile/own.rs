@@ -41,7 +41,7 @@ pub fn stages() {
 pub fn api_and_command() {
     let (scratch, mut amd) = (Scratch::new(), Client::amd());
     println!(
-        "| Kernel | comgr, ms | Rust API, ms | Ratio | clang-22, ms | wavesmith build, ms | Ratio |\n|---|--:|--:|--:|--:|--:|--:|"
+        "| Kernel | comgr 3, ms | Rust API, ms | Ratio | clang-22, ms | wavesmith build, ms | Ratio |\n|---|--:|--:|--:|--:|--:|--:|"
     );
     for case in Class::OpenCl.cases() {
         let (build, clang) = (case.build(GPU), clang::command(&case, GPU, &scratch));
