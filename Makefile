@@ -76,7 +76,7 @@ conformance: laid-out
 	$(OUT)/wavesmith-conformance idioms --count 1008000
 	$(OUT)/wavesmith-conformance debian
 	$(OUT)/wavesmith-conformance rocm
-	$(OUT)/wavesmith-conformance rocm --arch gfx1100 -- --comgr=rocm
+	$(OUT)/wavesmith-conformance rocm piglit piglit-api pyopencl --arch gfx1100 --sample 100 -- --comgr=rocm
 	scripts/pytest tests/conformance
 
 # `make bench AREAS=warm` runs one part. With `BASELINE=COMMIT`, some parts compare with that commit.

@@ -1,6 +1,9 @@
 //! The emulator on one thread, beside that of an earlier build.
 
-use crate::{baseline, measure::{medians, time}};
+use crate::{
+    baseline,
+    measure::{medians, time},
+};
 use std::path::Path;
 use wavesmith_testkit::{Finished, Scratch, executable, installed};
 

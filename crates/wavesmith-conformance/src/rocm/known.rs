@@ -44,6 +44,11 @@ const KNOWN: &[(&str, &str, &str)] = &[
         "the test's offset of 100 lacks the device's alignment",
     ),
     ("amax: iHAMAX", "", "the test's reference gives the index 0 for every input in half precision"),
+    (
+        "generated_tests/",
+        "incompatible pointer types",
+        "with AMD's comgr, Clang 22 refuses the test's mismatched pointers",
+    ),
 ];
 
 pub fn cause(name: &str, output: &str) -> Option<&'static str> {
