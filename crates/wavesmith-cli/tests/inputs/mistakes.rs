@@ -115,7 +115,7 @@ fn an_argument_of_the_wrong_type() {
 #[test]
 fn an_argument_with_no_type() {
     assert_snapshot!(messages(SCALE, &format!("{RUN} --block 1 --arg f32[1] --arg 2")), @r"
-    error: invalid value '2' for '--arg <SPEC>': write it like f32=2.5, f32[]=1,2,3, u32[64], x.npy, local=256 or null
+    error: invalid value '2' for '--arg <SPEC>': write it like f32=2.5, f32[]=1,2,3, u32[64], x.npy, local=256, sampler=linear or null
 
     For more information, try '--help'.
     [status 2]
