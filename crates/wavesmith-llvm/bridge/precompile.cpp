@@ -132,12 +132,21 @@ bool isUnnamedAtFileScope(const CXXRecordDecl &record) {
   return !record.hasNameForLinkage() && record.getDeclContext()->getRedeclContext()->isFileContext();
 }
 
+// hiprtc 7 has the class of HIP's `warpSize` in a header that it passes as the user's.
+bool isOfSystem(const CXXRecordDecl &record) {
+  const Decl *next = record.getNextDeclInContext();
+  while (next && next->isImplicit())
+    next = next->getNextDeclInContext();
+  auto *variable = dyn_cast_or_null<VarDecl>(next);
+  return (variable && variable->getIdentifier() && variable->getName() == "warpSize") ||
+         record.getASTContext().getSourceManager().isInSystemHeader(record.getLocation());
+}
+
 void surveyScope(const DeclContext &scope, Definitions &definitions, Findings &findings) {
   for (const Decl *declaration : scope.decls()) {
     auto *record = dyn_cast<CXXRecordDecl>(declaration);
     if (record && isUnnamedAtFileScope(*record)) {
-      if (!record->isLambda() &&
-          record->getASTContext().getSourceManager().isInSystemHeader(record->getLocation()))
+      if (!record->isLambda() && isOfSystem(*record))
         ++findings.unnamedSystemClasses;
       else
         findings.hasUnnamedClass = true;

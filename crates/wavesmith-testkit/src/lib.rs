@@ -45,12 +45,21 @@ pub fn rocm7() -> PathBuf {
     installed("rocm7")
 }
 
-/// The header that AMD's hiprtc puts before every program.
-#[allow(unsafe_code)]
+/// The header that AMD's hiprtc 6.3 puts before every program.
 pub fn hiprtc_header() -> Vec<u8> {
+    header_in(&installed("peer").join("lib"))
+}
+
+/// That of hiprtc 7.
+pub fn hiprtc7_header() -> Vec<u8> {
+    header_in(&rocm7().join("usr/lib/x86_64-linux-gnu"))
+}
+
+#[allow(unsafe_code)]
+fn header_in(libraries: &Path) -> Vec<u8> {
     // SAFETY: the library holds only data. The two symbols are an array of bytes and its 32-bit size.
     unsafe {
-        let library = libloading::Library::new(installed("peer").join("lib/libhiprtc-builtins.so")).unwrap();
+        let library = libloading::Library::new(libraries.join("libhiprtc-builtins.so")).unwrap();
         let size = **library.get::<*const u32>(b"__hipRTC_header_size").unwrap();
         std::slice::from_raw_parts(*library.get::<*const u8>(b"__hipRTC_header").unwrap(), size as usize)
             .to_vec()

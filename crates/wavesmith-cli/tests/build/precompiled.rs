@@ -1,8 +1,8 @@
 //! Forced headers are precompiled unasked, which must not show.
 
 use crate::support::*;
-use wavesmith::{Build, Compiler};
-use wavesmith_testkit::{Scratch, compiler};
+use wavesmith::{Build, Compiler, Emit};
+use wavesmith_testkit::{Scratch, compiler, hiprtc_header, hiprtc7_header};
 
 const KERNEL: &str = "extern \"C\" __global__ void k(int *p) { *p = value() + OWN; }";
 
@@ -226,16 +226,35 @@ fn a_forced_header_gives_the_bytes_that_its_text_does() {
     }
 }
 
+fn as_hiprtc(source: &str, header: Vec<u8>) -> Build {
+    build("k.hip", source)
+        .header("hiprtc_runtime.h", header)
+        .flags("-nogpuinc -D__HIPCC_RTC__ -w -include hiprtc_runtime.h")
+}
+
+/// Unnamed classes are numbered in symbols' names, and hiprtc 7's `warpSize` is of the first.
+#[test]
+fn the_class_of_warp_size_keeps_its_number() {
+    for sum in ["other + twice(*p) + warpSize", "warpSize + twice(*p) + other", "twice(other)"] {
+        let source = format!(
+            "__device__ const struct {{ __device__ __noinline__ operator int() const {{ return 7; }} }} other{{}};
+             __device__ const auto twice = [](int x) {{ return 2 * x; }};
+             __global__ void k(int *p) {{ *p = {sum}; }}"
+        );
+        let build =
+            as_hiprtc(&source, hiprtc7_header()).flags("-O0 -Xclang -disable-llvm-passes").emit(Emit::LlvmIr);
+        assert!(build.clone().bytes() == build.flags("--no-reuse").bytes(), "{sum}");
+    }
+}
+
 #[test]
 fn the_built_in_header_and_hiprtcs_are_precompiled() {
     let scratch = Scratch::new();
     let compiler = own_compiler().cache_dir(scratch.path("")).finish();
     let size = || compiler.cache().unwrap().usage().unwrap()[1].bytes;
-    let hiprtc = build("k.hip", "")
-        .header("hiprtc_runtime.h", wavesmith_testkit::hiprtc_header())
-        .flags("-nogpuinc -D__HIPCC_RTC__ -w -include hiprtc_runtime.h");
+    let [older, newer] = [hiprtc_header(), hiprtc7_header()].map(|header| as_hiprtc("", header));
     // Even before a header that cannot be, and with debug information.
-    for build in [build("k.hip", ""), hiprtc] {
+    for build in [build("k.hip", ""), older, newer] {
         let before = size();
         compiler.build(&build.header("f.h", "#pragma pack(1)").flags("-g -include f.h")).unwrap();
         // The record of a header that was not precompiled takes a tenth of this.
