@@ -30,8 +30,9 @@ pub fn completion(gpu: &Gpu, words: &[u64; WORDS]) -> Result<Option<Signal>, Str
 }
 
 fn signal(gpu: &Gpu, handle: u64) -> Result<Option<Signal>, String> {
-    gpu.signals
-        .get_if_given(handle)
+    (handle != 0)
+        .then(|| gpu.signals.get_for_work(handle))
+        .transpose()
         .map_err(|_| format!("names the signal {handle:#x}, which does not exist"))
 }
 

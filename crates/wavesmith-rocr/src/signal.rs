@@ -40,13 +40,14 @@ impl Signal {
     }
 
     pub fn begin(self, value: i64) {
-        self.end();
+        self.0.iter().for_each(|word| word.store(0, SeqCst));
         self.0[VALUE].store(value as u64, SeqCst);
         self.0[KIND].store(USER, SeqCst);
     }
 
+    /// Its value stays, for any packet that still names it.
     pub fn end(self) {
-        self.0.iter().for_each(|word| word.store(0, SeqCst));
+        self.0[KIND].store(0, SeqCst);
     }
 
     pub fn exists(self) -> bool {

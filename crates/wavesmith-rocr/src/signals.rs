@@ -4,7 +4,7 @@ use crate::{
     abi::Handle,
     memory::Memory,
     signal::{self, Condition, Signal, WORDS},
-    status::{Error, Result},
+    status::{Error, Result, require},
 };
 use std::{
     collections::VecDeque,
@@ -16,6 +16,8 @@ use wavesmith_runtime::{arena::Mapping, host::lock};
 
 const SIGNAL_BYTES: u64 = 8 * WORDS as u64;
 const SIGNALS_IN_A_BLOCK: u64 = 4096;
+/// A destroyed signal is used again only after so many others.
+const RESTING: usize = 2048;
 /// A running kernel, or the program through a pointer, changes a signal unseen. So waiters look again, less and less often.
 const FIRST_LOOK: Duration = Duration::from_millis(1);
 const RAREST_LOOK: Duration = Duration::from_millis(50);
@@ -47,7 +49,7 @@ fn first_met(conditions: &[Condition]) -> Option<(usize, i64)> {
 impl Signals {
     pub fn create(&self, memory: &Memory, value: i64) -> Result<Signal> {
         let mut store = lock(&self.store);
-        if store.unused.is_empty() {
+        if store.unused.len() <= RESTING {
             let block = memory.allocate_own(SIGNALS_IN_A_BLOCK * SIGNAL_BYTES, "the runtime's signals")?;
             let block: &'static Arc<Mapping> = Box::leak(Box::new(block));
             let (signals, _) = block.words().as_chunks();
@@ -65,17 +67,18 @@ impl Signals {
     }
 
     pub fn get(&self, handle: Handle) -> Result<Signal> {
+        self.get_for_work(handle)
+            .and_then(|signal| require(signal.exists(), Error::INVALID_SIGNAL).map(|()| signal))
+    }
+
+    /// It may have been destroyed. AMD's OpenCL does that to a signal that has fired while a barrier still names it.
+    pub fn get_for_work(&self, handle: Handle) -> Result<Signal> {
         let in_block = |block: &&'static [[AtomicU64; WORDS]]| {
             let offset = handle.checked_sub(block.as_ptr().addr() as u64)?;
             block.get((offset / SIGNAL_BYTES) as usize).map(Signal)
         };
         let found = lock(&self.store).blocks.iter().find_map(in_block);
-        found.filter(|signal| signal.handle() == handle && signal.exists()).ok_or(Error::INVALID_SIGNAL)
-    }
-
-    /// For a handle that is 0 if there is no signal.
-    pub fn get_if_given(&self, handle: Handle) -> Result<Option<Signal>> {
-        (handle != 0).then(|| self.get(handle)).transpose()
+        found.filter(|signal| signal.handle() == handle).ok_or(Error::INVALID_SIGNAL)
     }
 
     /// Gives the value that it had.

@@ -24,6 +24,7 @@ fn queues_signals_locks_and_images_work() {
     for case in [
         "the_ring_wraps_around",
         "barriers_wait_for_all_for_any_and_for_a_value",
+        "a_barrier_may_name_a_signal_that_is_gone",
         "locks_may_overlap",
         "a_region_of_an_image_is_imported_and_exported",
     ] {

@@ -16,7 +16,7 @@ fn submit(runtime: &'static Runtime, engine: u32, rectangles: Rectangles, order:
     runtime.abort_if_forked();
     let (signals, (count, after, completion)) = (&runtime.gpu.signals, order);
     valid(rectangles.to.base != 0 && rectangles.from.base != 0)?;
-    let after = after.read_many(count as usize)?.into_iter().map(|handle| signals.get(handle));
+    let after = after.read_many(count as usize)?.into_iter().map(|handle| signals.get_for_work(handle));
     let task =
         Task { rectangles, after: after.collect::<Result<_>>()?, completion: signals.get(completion)? };
     runtime.engines.submit(&runtime.gpu, engine, task)

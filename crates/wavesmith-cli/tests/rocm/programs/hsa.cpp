@@ -105,6 +105,16 @@ CASE(barriers_wait_for_all_for_any_and_for_a_value) {
   EXPECT(ends(value));
 }
 
+CASE(a_barrier_may_name_a_signal_that_is_gone) {
+  hsa_signal_t gate = signal_of(1), fired = signal_of(0);
+  submit(hsa_barrier_and_packet_t{HSA_PACKET_TYPE_BARRIER_AND, 0, 0, {gate}});
+  hsa_signal_t passed = submit(hsa_barrier_and_packet_t{HSA_PACKET_TYPE_BARRIER_AND, 0, 0, {fired}});
+  OK(hsa_signal_destroy(fired));
+  for (int i = 0; i < 2000; i++) signal_of(1);
+  hsa_signal_store_screlease(gate, 0);
+  EXPECT(ends(passed) && hsa_signal_load_scacquire(queue_error) == HSA_STATUS_SUCCESS);
+}
+
 CASE(locks_may_overlap) {
   static int numbers[8];
   void *whole, *part;
