@@ -46,6 +46,8 @@ fn tinygrads(scratch: &Scratch, gpu: &str) -> Vec<Source> {
     let mut python = scratch.command(installed("python/bin/python").to_str().unwrap());
     python.arg(repository().join("crates/wavesmith-bench/tinygrad_kernels.py")).arg(gpu);
     python.env("DEV", "NULL").env("CACHELEVEL", "0").env("ROCM_PATH", scratch.path("rocm"));
+    // tinygrad takes every GPU to have matrix instructions.
+    python.env("TC", if gpu.starts_with("gfx10") { "0" } else { "1" });
     let read = |line: &str| {
         let (name, sizes) = line.split_once(' ').unwrap();
         let sizes: Vec<u32> = sizes.split(' ').map(|size| size.parse().unwrap()).collect();
