@@ -6,6 +6,7 @@ mod buffer;
 mod buffer_address;
 mod components;
 mod direct;
+mod edge;
 mod element;
 mod flat;
 mod formatted;
@@ -14,6 +15,7 @@ mod lds;
 mod rows;
 mod scalar;
 mod scalar_update;
+mod scratch;
 mod transfer;
 mod transposed;
 

@@ -1,4 +1,4 @@
-//! Moves data between a row's registers and global memory, LDS or scratch.
+//! Moves data between a row's registers and global memory or LDS.
 
 use super::{atomic::Atomic, element::Element, rows::Lanes};
 use crate::{
@@ -96,7 +96,7 @@ impl Transfer {
         self
     }
 
-    fn direction(&self) -> Direction {
+    pub(super) fn direction(&self) -> Direction {
         match self {
             Self::Load { .. } => Direction::Read,
             Self::Store { .. } => Direction::Write,
@@ -105,7 +105,7 @@ impl Transfer {
     }
 
     #[cold]
-    fn log(&self, wave: &mut Wave, space: Space, lanes: Lanes, address: &[Row; 2]) {
+    pub(super) fn log(&self, wave: &mut Wave, space: Space, lanes: Lanes, address: &[Row; 2]) {
         let data = match *self {
             Self::Load { to, half, .. } => AccessData::Vector { first: to, shift: half.unwrap_or(0) },
             Self::Store { from, shift, .. } => AccessData::Vector { first: from, shift },
@@ -203,7 +203,7 @@ impl Transfer {
 
     /// Serves the first lane and as many others as it can, and returns those served.
     #[inline(always)]
-    fn in_window(
+    pub(super) fn in_window(
         &self,
         window: Window,
         space: Space,
@@ -278,97 +278,6 @@ impl Transfer {
         }
     }
 
-    /// One lane that does not lie wholly in the window: a fault, with some exceptions.
-    ///
-    /// Compilers widen a small load to the aligned dword around it, which may hang over a buffer's end.
-    /// A frozen window takes a write that changes nothing. And a forgiving one takes any access beyond LDS, and a
-    /// read in the rest of an allocation's last page. One that has that rest takes writes there too.
-    #[cold]
-    fn at_edge(
-        &self,
-        window: Window,
-        space: Space,
-        wave: &mut Wave,
-        lane: Lanes,
-        address: u64,
-    ) -> Result<u32, Stop> {
-        let present = window.bytes_from(address);
-        if let Self::Load { element: element @ Element { size: 4, .. }, to, half } = *self
-            && address.is_multiple_of(4)
-            && (1..4).contains(&present)
-        {
-            let mut bytes = POISON.to_le_bytes();
-            window.read(address, &mut bytes[..present as usize]);
-            deliver(wave, lane, element, to, half, Row::splat(u32::from_le_bytes(bytes)));
-            return Ok(lane.mask);
-        }
-        if window.is_frozen() && self.write_without_change(window, wave, lane, address).is_some() {
-            return Ok(lane.mask);
-        }
-        let problem = if present >= self.size().into() { Problem::ReadOnly } else { Problem::Outside };
-        let lane_number = Some((ROW * lane.half + lane.first()) as u32);
-        if let Some(wider) = window.widened_for(address, self.size()).filter(|_| problem == Problem::Outside)
-        {
-            wave.note_overrun(address, self.size(), self.direction(), lane_number);
-            return self.in_window(
-                wider,
-                space,
-                wave,
-                lane,
-                &[0, 32].map(|shift| Row::splat((address >> shift) as u32)),
-            );
-        }
-        if space == Space::Global
-            && self.direction() == Direction::Read
-            && window.forgives_read(address, self.size())
-        {
-            wave.note_overrun(address, self.size(), Direction::Read, lane_number);
-            return self.as_far_as_it_fits(window, space, wave, lane, address);
-        }
-        if space == Space::Lds && problem == Problem::Outside && window.is_forgiving() {
-            return self.as_far_as_it_fits(window, space, wave, lane, address);
-        }
-        Err(self.fault(space, address, lane, problem))
-    }
-
-    /// Transfers those of one lane's dwords that lie in the window.
-    fn as_far_as_it_fits(
-        &self,
-        window: Window,
-        space: Space,
-        wave: &mut Wave,
-        lane: Lanes,
-        address: u64,
-    ) -> Result<u32, Stop> {
-        if self.size() <= 4 || matches!(self, Self::Atomic { .. }) {
-            self.skip(wave, lane);
-            return Ok(lane.mask);
-        }
-        for dword in 0..self.size() / 4 {
-            let part = [0, 32].map(|shift| Row::splat(((address + u64::from(4 * dword)) >> shift) as u32));
-            self.dword(dword as usize).in_window(window, space, wave, lane, &part)?;
-        }
-        Ok(lane.mask)
-    }
-
-    /// Carries out one lane's store or atomic, if that leaves memory as it is.
-    fn write_without_change(&self, window: Window, wave: &mut Wave, lane: Lanes, address: u64) -> Option<()> {
-        let (lane, size) = (ROW * lane.half + lane.first(), self.size() as usize);
-        let mut bytes = [0; 16];
-        window.read(address, bytes.get_mut(..size)?)?;
-        if let Self::Store { from, shift, .. } = *self {
-            let is_same = bytes[..size].chunks(4).enumerate().all(|(dword, old)| {
-                (wave.vectors.lane(from.plus(dword), lane) >> shift).to_le_bytes().starts_with(old)
-            });
-            return is_same.then_some(());
-        }
-        let old = u128::from_le_bytes(bytes) as u64;
-        self.update_lane(wave, lane, |_, change| {
-            let is_same = change(old).to_le_bytes().starts_with(&bytes[..size]);
-            (is_same && address.is_multiple_of(size as u64)).then_some(old)
-        })
-    }
-
     #[inline(never)]
     fn atomically(
         &self,
@@ -389,7 +298,7 @@ impl Transfer {
 
     /// Carries out one lane's atomic through `apply`, which changes memory and returns the old value.
     #[inline(always)]
-    fn update_lane(
+    pub(super) fn update_lane(
         &self,
         wave: &mut Wave,
         lane: usize,
@@ -408,79 +317,6 @@ impl Transfer {
             }
         }
         Some(())
-    }
-
-    #[inline(always)]
-    pub fn in_scratch(&self, wave: &mut Wave, lanes: Lanes, offsets: &Row) -> Step {
-        if wave.log.is_on() {
-            self.log(wave, Space::Scratch, lanes, &[*offsets, Row::ZERO]);
-        }
-        let offset = offsets[lanes.first()];
-        let is_uniform = mask_where(|lane| offsets[lane] != offset) & lanes.mask == 0;
-        if !(is_uniform && offset.is_multiple_of(4) && wave.scratch.holds(offset, self.size())) {
-            return self.in_scratch_by_lane(wave, lanes, offsets);
-        }
-        match *self {
-            Self::Load { element, to, .. } if element.size >= 4 => {
-                for dword in 0..element.dwords() {
-                    let row = wave.scratch.row(offset + 4 * dword as u32, lanes.half);
-                    wave.vectors.row_mut(to.plus(dword), lanes.half).blend(row, lanes.mask);
-                }
-            }
-            Self::Store { element, from, .. } if element.size >= 4 => {
-                for dword in 0..element.dwords() {
-                    let row = wave.vectors.row(from.plus(dword), lanes.half);
-                    wave.scratch.row(offset + 4 * dword as u32, lanes.half).blend(row, lanes.mask);
-                }
-            }
-            _ => return self.in_scratch_by_lane(wave, lanes, offsets),
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn in_scratch_by_lane(&self, wave: &mut Wave, lanes: Lanes, offsets: &Row) -> Step {
-        let fault = |lane: usize, problem| {
-            self.fault(Space::Scratch, offsets[lane].into(), lanes.within(1 << lane), problem)
-        };
-        let first_lane = ROW * lanes.half;
-        if let Some(lane) = lanes_of(lanes.mask).find(|&lane| !wave.scratch.holds(offsets[lane], self.size()))
-        {
-            return Err(fault(lane, Problem::Outside));
-        }
-        for dword in 0..self.size().div_ceil(4) {
-            let (size, mut loaded) = (self.size().min(4), Row::ZERO);
-            let transfer = self.dword(dword as usize);
-            for lane in lanes_of(lanes.mask) {
-                let (offset, wave_lane) = (offsets[lane] + 4 * dword, first_lane + lane);
-                match transfer {
-                    Self::Load { .. } => loaded[lane] = wave.scratch.read(wave_lane, offset, size),
-                    Self::Store { from, shift, .. } => {
-                        wave.scratch.write(
-                            wave_lane,
-                            offset,
-                            size,
-                            wave.vectors.lane(from, wave_lane) >> shift,
-                        );
-                    }
-                    Self::Atomic { atomic, .. } if atomic.wide => {
-                        return Err(fault(lane, Problem::WideAtomic));
-                    }
-                    Self::Atomic { .. } => {
-                        self.update_lane(wave, wave_lane, |wave, change| {
-                            let old = wave.scratch.read(wave_lane, offset, 4).into();
-                            wave.scratch.write(wave_lane, offset, 4, change(old) as u32);
-                            offset.is_multiple_of(4).then_some(old)
-                        })
-                        .ok_or_else(|| fault(lane, Problem::Misaligned))?;
-                    }
-                }
-            }
-            if let Self::Load { element, to, half } = transfer {
-                deliver(wave, lanes, element, to, half, loaded);
-            }
-        }
-        Ok(())
     }
 
     /// Ends a load into LDS: puts what was loaded to the staging registers at `m0 + offset`, lane after lane.
@@ -504,7 +340,14 @@ impl Transfer {
 
 /// Writes up to a dword that was loaded for each lane.
 #[inline(always)]
-fn deliver(wave: &mut Wave, lanes: Lanes, element: Element, to: Vgpr, half: Option<u8>, mut loaded: Row) {
+pub(super) fn deliver(
+    wave: &mut Wave,
+    lanes: Lanes,
+    element: Element,
+    to: Vgpr,
+    half: Option<u8>,
+    mut loaded: Row,
+) {
     let kept = all_ones_if(!wave.machine.clears_other_half);
     let register = wave.vectors.row_mut(to, lanes.half);
     loaded.update(|value| element.extend(value));
