@@ -27,8 +27,6 @@ use wavesmith_runtime::{Emulator, Failure, Reports, host};
 
 /// How the names of the kernels begin with which AMD's runtimes copy, fill and schedule.
 const RUNTIMES_KERNELS: &str = "__amd_rocclr_";
-/// It tells the hardware how many work-groups will meet at a barrier. The emulator takes that from their launch.
-const GRID_BARRIER_SET_UP: &str = "__amd_rocclr_gwsInit";
 /// Where a hostcall buffer has the handle of its signal.
 const DOORBELL_OFFSET: Address = 16;
 /// The runtime's listener may be held up by a full pipe, or be gone.
@@ -94,9 +92,6 @@ impl Gpu {
 
     pub fn run(&self, kernel: &Kernel, packet: &Packet) -> Result {
         let metadata = kernel.metadata();
-        if metadata.name == GRID_BARRIER_SET_UP {
-            return Ok(());
-        }
         let is_runtimes = metadata.name.starts_with(RUNTIMES_KERNELS);
         let asked_stack = packet.scratch_size.saturating_sub(metadata.private_segment_size);
         let options = self

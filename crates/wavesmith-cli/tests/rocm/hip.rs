@@ -15,6 +15,8 @@ fn memory_streams_graphs_and_hiprtc_give_the_same_results() {
         ("gfx942", "a_graph_runs_a_recursion_that_allocates"),
         ("gfx1201", "a_graph_runs_a_recursion_that_allocates"),
         ("gfx942", "a_grid_meets_at_its_barrier"),
+        // Here the barrier is the hardware's, and AMD's runtime sets it up with a kernel.
+        ("gfx90a", "a_grid_meets_at_its_barrier"),
     ] {
         for finished in on_every_runtime(&HIP, gpu, case) {
             assert_eq!(finished.succeeded(), "done\n", "{case} on {gpu}");

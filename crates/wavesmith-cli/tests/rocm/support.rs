@@ -27,7 +27,7 @@ programs! {
     ENQUEUE = "enqueue.cpp", FOR_OPENCL;
     IMAGES = "images.cpp", FOR_OPENCL;
     OUTCOMES = "outcomes.cpp", FOR_OPENCL;
-    HIP = "both.hip", "wavesmith hipcc -g --offload-arch=gfx942,gfx1201 FILE -lhiprtc";
+    HIP = "both.hip", "wavesmith hipcc -g --offload-arch=gfx90a,gfx942,gfx1201 FILE -lhiprtc";
     BUFFERED = "both.hip", "wavesmith hipcc -mprintf-kind=buffered --offload-arch=gfx1100 FILE -lhiprtc";
 }
 

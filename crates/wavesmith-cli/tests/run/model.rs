@@ -33,7 +33,10 @@ fn every_opcode_has_an_operation_and_every_compute_operand_a_role() {
             for opcode in &decoded.opcodes {
                 assert_ne!(opcode.op, Op::Unknown, "{processor}: {}", opcode.mnemonic);
                 assert_ne!(opcode.effects.latency, 0, "{processor}: {}", opcode.mnemonic);
-                let is_compute = !matches!(opcode.op, Op::Graphics | Op::GridBarrier | Op::RayTracing);
+                let is_compute = !matches!(
+                    opcode.op,
+                    Op::Graphics | Op::GridBarrier | Op::GridBarrierSetUp | Op::RayTracing
+                );
                 let lacks_role = opcode.slots.iter().any(|slot| slot.role == Role::Other);
                 assert!(!(is_compute && lacks_role), "{processor}: {opcode:?}");
             }

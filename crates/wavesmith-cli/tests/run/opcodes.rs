@@ -16,7 +16,11 @@ const LEFT_OUT: &[(&str, &[&str])] = &[
         "the graphics pipeline's parameters",
         &["lds_param_load", "lds_direct_load", "ds_param_load", "ds_direct_load"],
     ),
-    ("the global data share", &["ds_gws_", "ds_ordered_count", "ds_add_gs_reg_rtn", "ds_sub_gs_reg_rtn"]),
+    (
+        "the global data share",
+        &["ds_gws_sema_", "ds_ordered_count", "ds_add_gs_reg_rtn", "ds_sub_gs_reg_rtn"],
+    ),
+    ("the grid's barrier, which needs a cooperative launch", &["ds_gws_barrier"]),
     ("trap handlers and debuggers", &["s_rfe_", "s_setkill"]),
     ("a mode that no kernel descriptor can turn on", &["s_alloc_vgpr"]),
     ("named barriers, which gfx1201 does not have", &["s_barrier_init", "s_barrier_join", "s_barrier_leave"]),

@@ -74,6 +74,8 @@ fn by_operation(instruction: &Instruction) -> Translation {
         // Every instruction completes before the next starts.
         Op::Wait(_) | Op::Hint(_) => no_effect(),
         Op::GridBarrier => grid_barrier::translate(),
+        // The barrier takes that count from the launch that uses it.
+        Op::GridBarrierSetUp => no_effect(),
         Op::Image => {
             Err(Cause::LeftOut("it reads or writes images in a way that only graphics has a use for"))
         }

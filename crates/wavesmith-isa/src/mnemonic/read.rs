@@ -25,8 +25,10 @@ impl Op {
     /// What `mnemonic` means on `processor`. It has no suffix for the encoding, such as `_e64`.
     pub fn from_mnemonic(processor: Processor, mnemonic: &str, keywords: Keywords) -> Self {
         let starts_with_any = |starts: &[&str]| starts.iter().any(|start| mnemonic.starts_with(start));
-        if mnemonic == "ds_gws_barrier" {
-            return Self::GridBarrier;
+        match mnemonic {
+            "ds_gws_barrier" => return Self::GridBarrier,
+            "ds_gws_init" => return Self::GridBarrierSetUp,
+            _ => {}
         }
         if starts_with_any(GRAPHICS) {
             return Self::Graphics;

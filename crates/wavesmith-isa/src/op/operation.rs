@@ -36,6 +36,8 @@ pub enum Op {
     Hint(Hint),
     /// A barrier for one wave of each work-group of a cooperative launch.
     GridBarrier,
+    /// Tells the hardware how many work-groups will meet at that barrier.
+    GridBarrierSetUp,
     /// An access to an image that only graphics has a use for, such as one that compares depths. Others are [`Self::Memory`].
     Image,
     /// Part of ray tracing.
