@@ -21,9 +21,9 @@ use wavesmith::{
     run::{Check, Report, RunError, RunOptions},
 };
 use wavesmith_emu::Packet;
-use wavesmith_exec::{Settings, rocm};
+use wavesmith_exec::Settings;
 use wavesmith_object::Hidden;
-use wavesmith_runtime::{Emulator, Failure, Reports, host};
+use wavesmith_runtime::{Emulator, Failure, Reports};
 
 /// How the names of the kernels begin with which AMD's runtimes copy, fill and schedule.
 const RUNTIMES_KERNELS: &str = "__amd_rocclr_";
@@ -49,9 +49,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(mut settings: Settings, reports: Arc<Reports>) -> Result<Self> {
-        let serves_opencl =
-            host::loaded_files().iter().any(|file| file.to_string_lossy().contains(rocm::OPENCL));
+    pub fn new(mut settings: Settings, reports: Arc<Reports>, serves_opencl: bool) -> Result<Self> {
         settings.whole_pages |= serves_opencl && settings.checks.is_empty();
         let (memory, signals) = (Memory::new(&settings, reports.clone())?, Signals::default());
         Ok(Self {

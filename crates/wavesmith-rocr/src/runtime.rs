@@ -11,11 +11,21 @@ use crate::{
 };
 use std::{
     process,
-    sync::{Arc, Mutex, OnceLock},
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 use wavesmith::{Diagnostic, run::Stream};
 use wavesmith_exec::{Settings, rocm};
 use wavesmith_runtime::{Reports, host};
+
+/// Whether this process is a copy of the one that started the runtime.
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
+
+extern "C" fn note_fork() {
+    IS_FORKED.store(true, Relaxed);
+}
 
 pub struct Runtime {
     pub gpu: Gpu,
@@ -24,7 +34,6 @@ pub struct Runtime {
     pub engines: Engines,
     pub virtual_memory: Mutex<VirtualMemory>,
     handlers: OnceLock<Result<Handlers>>,
-    process: u32,
 }
 
 impl Runtime {
@@ -36,24 +45,27 @@ impl Runtime {
         };
         let reports = Arc::new(Reports::new(&settings));
         reports.started();
-        if let Some(problem) = host::loaded_files().iter().find_map(|file| rocm::check_runtime(file).err()) {
+        let files = host::loaded_files();
+        if let Some(problem) = files.iter().find_map(|file| rocm::check_runtime(file).err()) {
             reports.tell(&Diagnostic::error(problem));
             // Runtimes take this for a machine with no GPU.
             return Err(Error::OUT_OF_RESOURCES);
         }
+        let serves_opencl = files.iter().any(|file| file.to_string_lossy().contains(rocm::OPENCL));
+        let gpu = Gpu::new(settings, reports, serves_opencl)?;
+        host::in_child_of_fork(note_fork);
         Ok(Self {
-            gpu: Gpu::new(settings, reports)?,
+            gpu,
             queues: Table::new(Error::INVALID_QUEUE),
             engines: Engines::default(),
             virtual_memory: Mutex::default(),
             handlers: OnceLock::new(),
-            process: process::id(),
         })
     }
 
     /// For a call that hands out work. The child of a `fork` has no threads to do it, and its runtime would wait for ever.
     pub fn abort_if_forked(&self) {
-        if process::id() != self.process {
+        if IS_FORKED.load(Relaxed) {
             let message = "AMD's runtimes cannot use the GPU in the child of a fork";
             self.gpu.reports.tell(&Diagnostic::error(message));
             process::abort();

@@ -41,6 +41,12 @@ pub fn at_exit(function: extern "C" fn()) {
     unsafe { libc::atexit(function) };
 }
 
+/// `function` is called in the child of each later `fork`, where it may not lock or allocate.
+pub fn in_child_of_fork(function: extern "C" fn()) {
+    // SAFETY: as in `at_exit`.
+    unsafe { libc::pthread_atfork(None, None, Some(function)) };
+}
+
 pub fn physical_memory() -> u64 {
     // SAFETY: sysconf only answers.
     let [pages, size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
