@@ -166,26 +166,16 @@ pub extern "C" fn hipMemcpyToArray(
     copy_run(run, kind, NULL_STREAM, "hipMemcpyToArray")
 }
 
-pub extern "C" fn hipMemcpyFromArray(
-    to: Address,
-    from: Handle,
-    x: u64,
-    y: u64,
-    size: u64,
-    kind: u32,
-) -> Status {
-    let run = Run { array: from, start: [x, y], memory: to, size, is_to_array: false };
-    copy_run(run, kind, NULL_STREAM, "hipMemcpyFromArray")
+macro_rules! runs_from_arrays {
+    ($($function:ident in $stream:expr;)+) => {$(
+        pub extern "C" fn $function(to: Address, from: Handle, x: u64, y: u64, size: u64, kind: u32) -> Status {
+            let run = Run { array: from, start: [x, y], memory: to, size, is_to_array: false };
+            copy_run(run, kind, $stream, "hipMemcpyFromArray")
+        }
+    )+};
 }
 
-pub extern "C" fn hipMemcpyFromArray_spt(
-    to: Address,
-    from: Handle,
-    x: u64,
-    y: u64,
-    size: u64,
-    kind: u32,
-) -> Status {
-    let run = Run { array: from, start: [x, y], memory: to, size, is_to_array: false };
-    copy_run(run, kind, PER_THREAD_STREAM, "hipMemcpyFromArray")
+runs_from_arrays! {
+    hipMemcpyFromArray in NULL_STREAM;
+    hipMemcpyFromArray_spt in PER_THREAD_STREAM;
 }
