@@ -5,7 +5,7 @@ use std::{io, time::Duration};
 use wavesmith::Target;
 use wavesmith_conformance::{
     Random,
-    debian::{Program, Suite, Verdict},
+    debian::{Outcome, Program, Suite, Verdict},
 };
 
 #[derive(clap::Args)]
@@ -36,13 +36,15 @@ struct Tally {
     unexplained: usize,
     skipped: usize,
     out_of_time: usize,
+    overruns: usize,
 }
 
 impl Tally {
-    fn of<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Self {
+    fn of<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Self {
         let mut tally = Self::default();
-        for verdict in verdicts {
-            match verdict {
+        for outcome in outcomes {
+            tally.overruns += usize::from(outcome.has_overrun);
+            match &outcome.verdict {
                 Verdict::Passed => tally.passed += 1,
                 Verdict::Skipped => tally.skipped += 1,
                 Verdict::OutOfTime => tally.out_of_time += 1,
@@ -58,10 +60,11 @@ impl Tally {
 
 impl std::fmt::Display for Tally {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { passed, missed, skipped, out_of_time, .. } = self;
+        let Self { passed, missed, skipped, out_of_time, overruns, .. } = self;
         write!(
             f,
-            "{passed} passed, {missed} missed, {skipped} skipped by the program, {out_of_time} left out for time"
+            "{passed} passed, {missed} missed, {skipped} skipped by the program, {out_of_time} left out for time; \
+             a write past an allocation in {overruns} cases"
         )
     }
 }
@@ -80,10 +83,13 @@ impl Debian {
             for suite in
                 Suite::ALL.iter().filter(|it| self.suites.is_empty() || self.suites.contains(&it.name.into()))
             {
-                let verdicts =
+                let programs =
                     self.run_suite(suite, gpu).map_err(|error| format!("{}: {error}", suite.name))?;
-                println!("{} on {gpu}: {}", suite.name, Tally::of(verdicts.iter()));
-                all.extend(verdicts);
+                let tally = Tally::of(programs.iter().flatten());
+                let overrunning =
+                    programs.iter().filter(|cases| cases.iter().any(|it| it.has_overrun)).count();
+                println!("{} on {gpu}: {tally} of {overrunning} programs", suite.name);
+                all.extend(programs.into_iter().flatten());
             }
             let tally = Tally::of(all.iter());
             is_good &= tally.unexplained == 0 && tally.passed > 0 && tally.missed * 99 <= tally.passed;
@@ -91,29 +97,25 @@ impl Debian {
         Ok(is_good)
     }
 
-    fn run_suite(&self, suite: &Suite, gpu: Target) -> io::Result<Vec<Verdict>> {
+    /// The outcomes of each program.
+    fn run_suite(&self, suite: &Suite, gpu: Target) -> io::Result<Vec<Vec<Outcome>>> {
         let mut programs = suite.programs()?;
         programs.retain(|it| {
             self.programs.is_empty() || self.programs.iter().any(|part| it.name().contains(part))
         });
         let run = |program| self.run_program(program, gpu, self.sample.or(suite.sample));
-        let verdicts: io::Result<Vec<_>> = programs.par_iter().with_max_len(1).map(run).collect();
-        Ok(verdicts?.into_iter().flatten().collect())
+        programs.par_iter().with_max_len(1).map(run).collect()
     }
 
-    fn run_program(&self, program: &Program, gpu: Target, sample: Option<usize>) -> io::Result<Vec<Verdict>> {
+    fn run_program(&self, program: &Program, gpu: Target, sample: Option<usize>) -> io::Result<Vec<Outcome>> {
         let mut chosen: Vec<_> = program.cases(gpu)?.into_iter().enumerate().collect();
         Random::new(self.seed).sample(&mut chosen, sample.unwrap_or(usize::MAX));
         chosen.sort();
         let cases: Vec<_> = chosen.into_iter().map(|(_, case)| case).collect();
         let outcomes =
             program.run(gpu, &cases, Duration::try_from_secs_f64(self.limit).map_err(io::Error::other)?)?;
-        let mut text = format!(
-            "  {} on {gpu}: {}",
-            program.name(),
-            Tally::of(outcomes.iter().map(|(_, verdict)| verdict))
-        );
-        for (case, verdict) in &outcomes {
+        let mut text = format!("  {} on {gpu}: {}", program.name(), Tally::of(outcomes.iter()));
+        for Outcome { case, verdict, .. } in &outcomes {
             match verdict {
                 Verdict::Missed { cause: Some(cause), .. } => text += &format!("\n    {case}: {cause}"),
                 Verdict::Missed { output, .. } => {
@@ -126,6 +128,6 @@ impl Debian {
             }
         }
         println!("{text}");
-        Ok(outcomes.into_iter().map(|(_, verdict)| verdict).collect())
+        Ok(outcomes)
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     code::Code,
     explain::{self, FaultContext},
     float::DefaultEnvironment,
-    launch::{Dispatch, InFlight, Outcome, Output, Run, Serve, Start},
+    launch::{Dispatch, Failure, InFlight, Outcome, Output, Run, Serve, Start},
     memory::{AddressSpace, Block, Labels, Slot},
     observe::{Subject, Watchers},
     program::Program,
@@ -13,7 +13,10 @@ use crate::{
 use std::{
     num::NonZero,
     ops::Range,
-    sync::{LazyLock, Mutex, atomic::Ordering::Relaxed},
+    sync::{
+        LazyLock, Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 use wavesmith_object::Hidden;
 use wavesmith_printf::{Ending, Hostcall, PrintfBuffer};
@@ -135,7 +138,7 @@ impl Execution<'_> {
         outcome: Outcome,
         checks_rules: bool,
     ) -> Result<Report, RunError> {
-        let Outcome { instructions, skipped_barrier, failure, overrun, error, shortage } = outcome;
+        let Outcome { instructions, skipped_barrier, failure, overruns, error, shortage } = outcome;
         let ending =
             if failure.is_none() && error.is_none() { Ending::Completed } else { Ending::Interrupted };
         let finished = run.output.finish(run.global, ending);
@@ -149,8 +152,13 @@ impl Execution<'_> {
         let mut report =
             Report { instructions, warnings: warnings.into_iter().flatten().collect(), ..Report::default() };
         // Reading the debug information would take longer than most launches.
-        let is_first = |_: &_| !self.dispatch.kernel.has_overrun.swap(true, Relaxed);
-        report.overrun = overrun.filter(is_first).map(|it| Fault::new(&context, &it, Report::default()).text);
+        let explain_once = |overrun: Option<&Failure>, is_told: &AtomicBool| {
+            let first = overrun.filter(|_| !is_told.swap(true, Relaxed))?;
+            Some(Fault::new(&context, first, Report::default()).text)
+        };
+        let has_overrun = &self.dispatch.kernel.has_overrun;
+        report.stray_read = explain_once(overruns.read.as_deref(), &has_overrun.read);
+        report.stray_write = explain_once(overruns.write.as_deref(), &has_overrun.write);
         if let Some(watchers) = run.watchers {
             report.findings = explain::findings(&context, watchers.take_notes());
             if checks_rules {

@@ -3,7 +3,7 @@
 use crate::{
     RunError,
     memory::{Block, LARGEST_REGION, Slot},
-    state::Machine,
+    state::{Machine, ReadAndWrite},
 };
 use std::{
     collections::BTreeSet,
@@ -48,7 +48,7 @@ pub(crate) struct LoadedKernel {
     pub machine: Machine,
     /// Worked out by the first launch that is checked for hazards.
     pub broken_rules: OnceLock<Vec<Finding>>,
-    pub has_overrun: AtomicBool,
+    pub has_overrun: ReadAndWrite<AtomicBool>,
 }
 
 impl LoadedKernel {
@@ -166,7 +166,7 @@ fn load_kernel(kernel: LoadableKernel, target: Target, base: u64) -> LoadedKerne
         entry: entry.wrapping_add(descriptor.bytes_skipped_after_preload()),
         machine: machine(target, &descriptor),
         broken_rules: OnceLock::new(),
-        has_overrun: false.into(),
+        has_overrun: ReadAndWrite::default(),
     }
 }
 

@@ -17,9 +17,12 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// What the launch cost, if that was [asked for](crate::RunOptions::profile).
     pub profile: Option<Profile>,
-    /// In a whole program, the report of this kernel's first access beyond an allocation that was let pass.
+    /// In a whole program, the report of this kernel's first read beyond an allocation that was let pass.
     #[doc(hidden)]
-    pub overrun: Option<String>,
+    pub stray_read: Option<String>,
+    /// The same for a store or an atomic.
+    #[doc(hidden)]
+    pub stray_write: Option<String>,
 }
 
 /// Something doubtful that did not stop a run. `Display` says it in a sentence.

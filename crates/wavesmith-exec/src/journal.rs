@@ -19,7 +19,7 @@ pub struct Journal(pub PathBuf);
 pub enum Entry {
     /// One of AMD's runtimes has asked for the GPU.
     Started,
-    /// A mistake that was found with checks on.
+    /// A mistake that makes `exec` fail, even if the program succeeds.
     Finding {
         /// As it was printed.
         text: String,

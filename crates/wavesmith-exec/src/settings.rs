@@ -19,7 +19,7 @@ pub struct Settings {
     pub profile: bool,
     /// Whether messages are JSON.
     pub json: bool,
-    /// Whether a kernel may use the rest of an allocation's last page.
+    /// Whether an access to the rest of an allocation's last page gets no more than a warning.
     pub whole_pages: bool,
     /// As [`RunOptions::instruction_limit`].
     pub instruction_limit: u64,
@@ -48,6 +48,11 @@ impl Settings {
     /// Whether this check was asked for.
     pub fn has(&self, check: Check) -> bool {
         self.checks.iter().any(|name| name == check.name())
+    }
+
+    /// Whether kernels can reach the rest of an allocation's last page, as on a GPU.
+    pub fn lends_rest_of_page(&self) -> bool {
+        self.whole_pages || self.checks.is_empty()
     }
 
     /// The options of a launch. As on a GPU, a kernel may print without end.

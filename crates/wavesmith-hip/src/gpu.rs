@@ -54,7 +54,7 @@ impl Gpu {
                 RunOptions::DEFAULT_PRINTF_BUFFER_SIZE,
                 RunOptions::DEFAULT_HEAP_LIMIT,
             ]),
-            emulator: Emulator::new(reports.clone()),
+            emulator: Emulator::new(&settings, reports.clone()),
             failure: Mutex::new(Ok(())),
             history: settings.has(Check::Races).then(Mutex::default),
             settings,

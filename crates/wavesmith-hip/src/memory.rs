@@ -25,7 +25,7 @@ pub struct Memory {
     capacity: u64,
     /// Whether the check for unset values is on.
     follows_writes: bool,
-    whole_pages: bool,
+    lends_rest_of_page: bool,
     table: Mutex<Allocations>,
 }
 
@@ -50,7 +50,7 @@ impl Memory {
             reports,
             capacity,
             follows_writes: settings.has(Check::Uninitialized),
-            whole_pages: settings.whole_pages,
+            lends_rest_of_page: settings.lends_rest_of_page(),
             table: Mutex::default(),
         })
     }
@@ -81,7 +81,7 @@ impl Memory {
             return Ok(());
         }
         if let Some(memory) =
-            allocation.mapping.as_ref().and_then(|it| it.lend_as_allocation(self.whole_pages))
+            allocation.mapping.as_ref().and_then(|it| it.lend_as_allocation(self.lends_rest_of_page))
         {
             let is_unset = self.follows_writes && allocation.kind == Kind::Device;
             self.device.map(memory, allocation.name.clone(), is_unset).map_err(|_| Error::OutOfMemory)?;

@@ -49,8 +49,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(mut settings: Settings, reports: Arc<Reports>, serves_opencl: bool) -> Result<Self> {
-        settings.whole_pages |= serves_opencl && settings.checks.is_empty();
+    pub fn new(settings: Settings, reports: Arc<Reports>, serves_opencl: bool) -> Result<Self> {
         let (memory, signals) = (Memory::new(&settings, reports.clone())?, Signals::default());
         Ok(Self {
             serves_opencl,
@@ -60,7 +59,7 @@ impl Gpu {
             signals,
             executables: Executables::new(settings.target, reports.clone()),
             images: Images::new(),
-            emulator: Emulator::new(reports.clone()),
+            emulator: Emulator::new(&settings, reports.clone()),
             settings,
             reports,
         })
@@ -113,7 +112,7 @@ impl Gpu {
                 &serve,
             );
             match outcome {
-                Ok(_) if is_runtimes => Ok(Report::default()),
+                Ok(report) if is_runtimes => Ok(only_stray_write(report)),
                 Err(RunError::Cancelled) => Ok(Report::default()),
                 outcome => outcome,
             }
@@ -138,4 +137,11 @@ impl Gpu {
         let handle = self.memory.read(hostcall_buffer.checked_add(DOORBELL_OFFSET)?, 8)?;
         self.signals.get(bytemuck::pod_read_unaligned(&handle)).ok()
     }
+}
+
+/// A copy or a fill that writes past an allocation is the program's mistake, though the kernel is the runtime's.
+fn only_stray_write(report: Report) -> Report {
+    let mut kept = Report::default();
+    kept.stray_write = report.stray_write;
+    kept
 }

@@ -64,7 +64,7 @@ pub struct Memory {
     processor: Processor,
     /// Whether the check for unset values is on.
     follows_writes: bool,
-    whole_pages: bool,
+    lends_rest_of_page: bool,
     allocations: Mutex<Allocations>,
     /// By their starts in the host.
     locks: Mutex<HashMap<Address, Locks>>,
@@ -91,7 +91,7 @@ impl Memory {
             reports,
             processor: settings.target.processor(),
             follows_writes: settings.has(Check::Uninitialized),
-            whole_pages: settings.whole_pages,
+            lends_rest_of_page: settings.lends_rest_of_page(),
             allocations: Mutex::default(),
             locks: Mutex::default(),
         })
@@ -117,7 +117,7 @@ impl Memory {
 
     fn map(&self, size: u64, name: String, is_unset: bool) -> Result<Arc<Mapping>> {
         let mapping = Mapping::new(size as usize).ok_or(Error::OUT_OF_RESOURCES)?;
-        let memory = mapping.lend_as_allocation(self.whole_pages).ok_or(Error::OUT_OF_RESOURCES)?;
+        let memory = mapping.lend_as_allocation(self.lends_rest_of_page).ok_or(Error::OUT_OF_RESOURCES)?;
         self.device.map(memory, name, is_unset).map_err(|_| Error::OUT_OF_RESOURCES)?;
         Ok(mapping)
     }

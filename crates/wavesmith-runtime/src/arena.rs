@@ -109,9 +109,10 @@ impl Mapping {
     }
 
     /// For an allocation, which may be lent with the rest of its last page.
-    pub fn lend_as_allocation(self: &Arc<Self>, whole_pages: bool) -> Option<HostMemory> {
+    pub fn lend_as_allocation(self: &Arc<Self>, with_rest_of_page: bool) -> Option<HostMemory> {
+        let memory = self.lend()?;
         // SAFETY: the mapping's own pages go on far beyond its size.
-        self.lend().map(|memory| if whole_pages { unsafe { memory.with_rest_of_page() } } else { memory })
+        Some(if with_rest_of_page { unsafe { memory.with_rest_of_page() } } else { memory })
     }
 
     pub fn lend_part(self: &Arc<Self>, addresses: Range<u64>) -> Option<HostMemory> {

@@ -7,9 +7,13 @@ use wavesmith::{
     run::{FaultKind, Limit, Report, RunError},
 };
 use wavesmith_emu::Decode;
+use wavesmith_exec::Settings;
 
 /// A worker is a child of the program, which may wait for all of its children to end.
 const WORKER_LIFE: Duration = Duration::from_secs(1);
+
+const WRITE_CARRIED_OUT: &str =
+    "the program goes on, as on a GPU, since the write stays in the page; --whole-pages makes this a warning";
 
 /// Why a kernel did not end, as far as a runtime tells the kinds apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,11 +27,14 @@ pub enum Failure {
 pub struct Emulator {
     reports: Arc<Reports>,
     compiler: Compiler,
+    /// Whether a write past an allocation, within its page, is only a warning.
+    whole_pages: bool,
 }
 
 impl Emulator {
-    pub fn new(reports: Arc<Reports>) -> Self {
-        Self { reports, compiler: Compiler::builder().idle_timeout(WORKER_LIFE).finish() }
+    pub fn new(settings: &Settings, reports: Arc<Reports>) -> Self {
+        let compiler = Compiler::builder().idle_timeout(WORKER_LIFE).finish();
+        Self { reports, compiler, whole_pages: settings.whole_pages }
     }
 
     /// `launch` runs the kernel that has this symbol.
@@ -46,14 +53,25 @@ impl Emulator {
         for warning in report.warnings.iter().filter(|warning| warning.limit().is_some()) {
             self.reports.tell(&Diagnostic::warning(warning.to_string()));
         }
-        if let Some(overrun) = report.overrun {
-            let note = "a GPU does not notice, since the page goes on; --check alone makes this an error";
-            self.reports.tell(&in_full(Diagnostic::warning(""), overrun).with_note(note));
+        if let Some(read) = report.stray_read {
+            self.warn_of_overrun(read);
+        }
+        match report.stray_write {
+            Some(write) if self.whole_pages => self.warn_of_overrun(write),
+            Some(write) => {
+                self.reports.failure(&in_full(Diagnostic::error(""), write).with_note(WRITE_CARRIED_OUT))
+            }
+            None => {}
         }
         report.findings.iter().for_each(|finding| self.reports.finding(finding));
         if let Some(profile) = report.profile {
             self.reports.profile(symbol, profile);
         }
+    }
+
+    fn warn_of_overrun(&self, report: String) {
+        let note = "a GPU does not notice, since the page goes on; --check alone makes this a fault";
+        self.reports.tell(&in_full(Diagnostic::warning(""), report).with_note(note));
     }
 
     fn explain(&self, symbol: &str, error: RunError) -> Failure {

@@ -27,7 +27,8 @@ const HOW_TO_FIND_ROCM: &str =
 The program and its child processes get Wavesmith's libamdhip64 and libhiprtc in place of AMD's. With
 --runtime rocm they keep AMD's HIP and OpenCL, and get Wavesmith's libhsa-runtime64 and comgr below those.
 
-The exit status is the program's, or 3 if it succeeded but a check found something.")]
+The exit status is the program's, or 3 if it succeeded but a check found something or a kernel wrote past
+an allocation.")]
 pub struct Arguments {
     /// The GPU that the program sees, such as gfx942 or gfx90a:xnack+
     #[arg(long, value_name = "TARGET", value_parser = parse_gpu)]
@@ -44,7 +45,7 @@ pub struct Arguments {
     #[command(flatten)]
     watching: CheckArgs,
 
-    /// Let kernels use the rest of an allocation's last page, as a GPU does, with a warning
+    /// Only warn of a kernel's access past an allocation that stays in its last page
     #[arg(long)]
     whole_pages: bool,
 

@@ -2,7 +2,7 @@
 
 use crate::support::GPUS;
 use std::time::Duration;
-use wavesmith_conformance::debian::{Suite, Verdict};
+use wavesmith_conformance::debian::{Outcome, Suite, Verdict};
 
 const PROGRAMS: [&str; 3] =
     ["test_rocrand_kernel_sobol32", "test_rocrand_mtgp32_prng", "test_rocrand_linkage"];
@@ -16,8 +16,10 @@ fn a_sample_of_rocrands_tests_passes() {
         for program in &programs {
             let cases = program.cases(gpu).unwrap();
             assert!(!cases.is_empty());
-            for (case, verdict) in program.run(gpu, &cases, Duration::from_secs(120)).unwrap() {
-                assert_eq!(verdict, Verdict::Passed, "{case} on {gpu}");
+            for Outcome { case, verdict, has_overrun } in
+                program.run(gpu, &cases, Duration::from_secs(120)).unwrap()
+            {
+                assert_eq!((verdict, has_overrun), (Verdict::Passed, false), "{case} on {gpu}");
             }
         }
     }

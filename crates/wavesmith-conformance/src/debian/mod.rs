@@ -4,6 +4,7 @@
 
 mod framework;
 mod known;
+mod printed;
 mod program;
 mod rocblas_data;
 mod suite;

@@ -3,6 +3,7 @@
 use super::{
     framework::{Ending, Framework},
     known,
+    printed::Printed,
     watched::{ANNOUNCE, Next, Watched},
 };
 use std::{io, iter, path::PathBuf, process::Command, time::Duration};
@@ -10,8 +11,6 @@ use wavesmith::Target;
 
 /// Keeps the command line short enough.
 const CASES_AT_ONCE: usize = 200;
-/// The lines of a failed case that are kept.
-const MOST_LINES: usize = 40;
 
 /// One of a suite's programs.
 pub struct Program {
@@ -42,8 +41,15 @@ pub enum Verdict {
     },
 }
 
-/// A case's name, and how it ended.
-pub type Outcome = (String, Verdict);
+/// What came of a case.
+pub struct Outcome {
+    /// Its name.
+    pub case: String,
+    /// What its framework says of it, whatever the status of `exec`.
+    pub verdict: Verdict,
+    /// Whether `exec` reported a write past an allocation that it let pass. A process reports each kernel once.
+    pub has_overrun: bool,
+}
 
 impl Program {
     /// The file's name.
@@ -51,12 +57,10 @@ impl Program {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// One thread each, since programs run side by side. Some of rocPRIM's kernels write past an allocation, in its page.
+    /// One thread each, since programs run side by side.
     fn command(&self, gpu: Target, wrapper: &[&str]) -> Command {
         let mut command = Command::new(wavesmith_testkit::executable());
-        command
-            .args(["exec", "--whole-pages", "--threads", "1", "--arch", &gpu.to_string(), "--"])
-            .args(wrapper);
+        command.args(["exec", "--threads", "1", "--arch", &gpu.to_string(), "--"]).args(wrapper);
         command.arg(&self.launcher).arg(&self.path).env("OMP_NUM_THREADS", "1");
         command.current_dir(self.path.parent().unwrap_or(&self.path));
         command
@@ -78,7 +82,8 @@ impl Program {
             let batch = &cases[outcomes.len()..cases.len().min(outcomes.len() + CASES_AT_ONCE)];
             let running = Watched::start(self.command(gpu, &ANNOUNCE).args(self.framework.select(batch)))?;
             for case in batch {
-                let mut verdict = self.follow(&running, case, limit, batch.len() == 1);
+                let mut printed = Printed::default();
+                let mut verdict = self.follow(&running, case, limit, batch.len() == 1, &mut printed);
                 if matches!(verdict, Verdict::Missed { .. })
                     && self.framework.explains_at_the_end()
                     && batch.len() > 1
@@ -86,7 +91,7 @@ impl Program {
                     verdict = self.explain(gpu, case, limit)?.unwrap_or(verdict);
                 }
                 let can_go_on = matches!(verdict, Verdict::Passed | Verdict::Skipped);
-                outcomes.push((case.clone(), verdict));
+                outcomes.push(Outcome { case: case.clone(), verdict, has_overrun: printed.has_overrun() });
                 if !can_go_on {
                     break;
                 }
@@ -97,22 +102,29 @@ impl Program {
 
     /// Runs a failed case alone. `None` if it does not fail then.
     fn explain(&self, gpu: Target, case: &str, limit: Duration) -> io::Result<Option<Verdict>> {
-        let (_, verdict) = self.run(gpu, &[case.into()], limit)?.remove(0);
+        let verdict = self.run(gpu, &[case.into()], limit)?.remove(0).verdict;
         Ok(matches!(verdict, Verdict::Missed { .. }).then_some(verdict))
     }
 
-    fn follow(&self, running: &Watched, case: &str, limit: Duration, is_alone: bool) -> Verdict {
-        let (limit, mut lines) = (running.processor_time().max(self.start_up) + limit, Vec::new());
+    fn follow(
+        &self,
+        running: &Watched,
+        case: &str,
+        limit: Duration,
+        is_alone: bool,
+        printed: &mut Printed,
+    ) -> Verdict {
+        let limit = running.processor_time().max(self.start_up) + limit;
         loop {
             let line = match running.next(limit) {
                 Next::Line(line) => line,
                 // A case that has already gone wrong must not get away as slow.
-                Next::OutOfTime if !lines.iter().any(|line: &String| shows_failure(line)) => {
+                Next::OutOfTime if !printed.shows_failure() => {
                     return Verdict::OutOfTime;
                 }
                 Next::OutOfTime | Next::Ended => break,
                 Next::Stuck => {
-                    lines.push("the program is stuck".into());
+                    printed.push("the program is stuck".into());
                     break;
                 }
             };
@@ -124,20 +136,15 @@ impl Program {
                         let rest = iter::from_fn(|| {
                             if let Next::Line(line) = running.next(limit) { Some(line) } else { None }
                         });
-                        lines.extend(rest.take(MOST_LINES));
+                        printed.push_explanation(rest);
                     }
                     break;
                 }
-                None if line.contains(case) => lines = vec![line],
-                None if lines.len() < MOST_LINES => lines.push(line),
-                None => {}
+                None if line.contains(case) => printed.start_with(line),
+                None => printed.push(line),
             }
         }
-        let output = lines.join("\n");
+        let output = printed.text();
         Verdict::Missed { cause: known::cause(&self.name(), case, &output), output }
     }
-}
-
-fn shows_failure(line: &str) -> bool {
-    line.ends_with(": Failure") || line.contains("error: ")
 }

@@ -34,7 +34,8 @@ pub enum Next {
 impl Watched {
     /// `command` has [`ANNOUNCE`] before the program.
     pub fn start(command: &mut Command) -> io::Result<Self> {
-        let mut exec = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
+        // At its end `exec` would repeat the reports that are among the program's lines.
+        let mut exec = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let output = BufReader::new(exec.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         let (sender, lines) = channel();
         thread::spawn(move || {

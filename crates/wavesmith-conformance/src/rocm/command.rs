@@ -17,6 +17,13 @@ pub struct OnRocm {
 }
 
 impl OnRocm {
+    /// For others' programs, whose status must be their own. Some of piglit's kernels write past their buffers.
+    pub(super) fn with_whole_pages(&self) -> Self {
+        const OPTION: &str = "--whole-pages";
+        let others = self.options.iter().filter(|option| *option != OPTION).cloned();
+        Self { gpu: self.gpu, options: others.chain([OPTION.into()]).collect() }
+    }
+
     /// A command that runs `program`, which is a path.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new("timeout");

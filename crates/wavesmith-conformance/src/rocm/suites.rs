@@ -66,7 +66,7 @@ impl Job {
     /// Runs it to its end.
     pub fn run(&self, on: &OnRocm) -> Tally {
         let (name, scratch) = (&self.name, Scratch::new());
-        let mut command = on.command(match self.suite {
+        let mut command = on.with_whole_pages().command(match self.suite {
             Suite::Piglit => piglit::root().join("bin/cl-program-tester"),
             Suite::PiglitApi => piglit::root().join("bin").join(name),
             Suite::Clblast => format!("/usr/bin/clblast_test_x{name}").into(),

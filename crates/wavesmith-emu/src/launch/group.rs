@@ -5,7 +5,7 @@ use crate::{
     memory::{AddressSpace, Block, Space},
     observe::{GroupObservers, GroupStart},
     op::{BadAccess, BarrierQuestion, BarrierUse, Cause, Environment, Problem, Stop},
-    state::{Overrun, Wave},
+    state::{Overrun, ReadAndWrite, Wave},
 };
 
 pub struct Group<'a> {
@@ -141,11 +141,18 @@ impl<'a> Group<'a> {
             || all_in(State::Waiting).all(|member| probe.spin(&environment, &member.wave).is_some())
     }
 
-    /// The first access beyond an allocation that was let pass, as the fault that it would have been.
-    pub fn overrun(&self) -> Option<Box<Failure>> {
+    /// The first accesses beyond an allocation that were let pass, as the faults that they would have been.
+    pub fn overruns(&self) -> ReadAndWrite<Option<Box<Failure>>> {
+        ReadAndWrite {
+            read: self.first_overrun(|wave| wave.first_overruns.read),
+            write: self.first_overrun(|wave| wave.first_overruns.write),
+        }
+    }
+
+    fn first_overrun(&self, of: impl Fn(&Wave) -> Option<Overrun>) -> Option<Box<Failure>> {
         let mut noted = self.members().iter().enumerate();
         let (number, Overrun { instruction, address, size, direction, lane }) =
-            noted.find_map(|(number, member)| Some((number, member.wave.first_overrun?)))?;
+            noted.find_map(|(number, member)| Some((number, of(&member.wave)?)))?;
         let (space, problem) = (Space::Global, Problem::Outside);
         Some(self.failure(
             number,

@@ -9,7 +9,7 @@ use super::{
     group::Group,
     stall::{SpinProbe, Stall},
 };
-use crate::{RunError, memory::host_has_room};
+use crate::{RunError, memory::host_has_room, state::ReadAndWrite};
 use std::{
     collections::VecDeque,
     sync::{
@@ -42,7 +42,7 @@ pub struct Outcome {
     pub skipped_barrier: Option<(u64, [u32; 3])>,
     /// That of the earliest work-group that had one.
     pub failure: Option<Box<Failure>>,
-    pub overrun: Option<Box<Failure>>,
+    pub overruns: ReadAndWrite<Option<Box<Failure>>>,
     pub error: Option<RunError>,
     /// What kept the rest of the grid from beginning, when a work-group failed.
     pub shortage: Option<Shortage>,
@@ -199,8 +199,12 @@ impl<'a> Run<'a> {
                 outcome.skipped_barrier = Some(outcome.skipped_barrier.map_or(this, |other| other.min(this)))
             });
         }
-        if let Some(overrun) = group.overrun() {
-            progress.record(|outcome| outcome.overrun = outcome.overrun.take().or(Some(overrun)));
+        let ReadAndWrite { read, write } = group.overruns();
+        if read.is_some() || write.is_some() {
+            progress.record(|Outcome { overruns, .. }| {
+                overruns.read = overruns.read.take().or(read);
+                overruns.write = overruns.write.take().or(write);
+            });
         }
         if failure.is_some() {
             let some_wait = progress.next_group.load(Relaxed) < self.dispatch.shape.group_count();

@@ -51,7 +51,7 @@ impl HostMemory {
         Self(Block { start, size, spare: 0, source: Source::Lent { _owner: Box::new(owner) } })
     }
 
-    /// Lets kernels use the rest of its last page too, as a GPU does. They get a warning for it.
+    /// Lets kernels use the rest of its last page too, as a GPU does. The report of the launch says if they do.
     ///
     /// # Safety
     ///
@@ -163,7 +163,7 @@ impl<'a> Window<'a> {
         Self::new(bytes.as_mut_ptr(), bytes.len(), base, true)
     }
 
-    /// The same memory. If it `is_forgiving`, what a GPU would not notice beyond it passes: reads give zero there.
+    /// The same memory. If it `is_forgiving`, reads beyond it that a GPU would not notice give zero.
     pub fn forgiving(self, is_forgiving: bool) -> Self {
         Self { is_forgiving, ..self }
     }
@@ -172,16 +172,19 @@ impl<'a> Window<'a> {
         self.is_forgiving
     }
 
-    /// The window with the spare bytes after it, if it has any and these bytes lie in that.
-    pub fn widened_for(&self, address: u64, size: u32) -> Option<Self> {
-        let wider = Self { size: self.size + u64::from(self.spare), spare: 0, ..*self };
-        (self.spare > 0 && wider.bytes_from(address) >= size.into()).then_some(wider)
-    }
-
-    /// Whether it is forgiving, and these bytes of global memory lie in its pages.
-    pub fn forgives_read(&self, address: u64, size: u32) -> bool {
+    /// The window that serves an access past an allocation's end, if the access is let pass.
+    ///
+    /// It must stay in the last page. The spare bytes serve it. Where the rest of the page is not ours to use, a
+    /// forgiving window still lets a read pass, and the bytes that it lacks are zero.
+    pub fn for_overrun(&self, address: u64, size: u32, writes: bool) -> Option<Self> {
         let end = (self.base + self.size).next_multiple_of(PAGE);
-        self.is_forgiving && address >= self.base && address.saturating_add(size.into()) <= end
+        let is_in_page = address >= self.base && address.saturating_add(size.into()) <= end;
+        let is_allowed = self.spare > 0 || (self.is_forgiving && !writes);
+        (is_in_page && is_allowed).then_some(Self {
+            size: self.size + u64::from(self.spare),
+            spare: 0,
+            ..*self
+        })
     }
 
     /// The same memory, where a kernel may write only what is there already.

@@ -8,4 +8,4 @@ mod wave;
 pub use access_log::{AccessData, AccessLog, Direction, RowAccess};
 pub use machine::Machine;
 pub use registers::{RowIndex, Sgpr, VectorFile, Vgpr};
-pub use wave::{Outputs, Overrun, Wave};
+pub use wave::{Outputs, Overrun, ReadAndWrite, Wave};

@@ -29,6 +29,15 @@ pub struct Overrun {
     pub lane: Option<u32>,
 }
 
+/// Something for each of the two kinds of [`Overrun`]. They are kept apart, since a read must not hide a write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ReadAndWrite<T> {
+    /// For a load.
+    pub read: T,
+    /// For a store or an atomic.
+    pub write: T,
+}
+
 pub struct Wave {
     pub machine: Machine,
     scalars: [u32; 256],
@@ -48,7 +57,7 @@ pub struct Wave {
     pub clock_reads: u64,
     /// The round of the grid's barrier whose end it is waiting for.
     pub grid_round: Option<u32>,
-    pub first_overrun: Option<Overrun>,
+    pub first_overruns: ReadAndWrite<Option<Overrun>>,
     pub log: AccessLog,
 }
 
@@ -67,7 +76,7 @@ impl Wave {
             executed: 0,
             clock_reads: 0,
             grid_round: None,
-            first_overrun: None,
+            first_overruns: ReadAndWrite::default(),
             log: AccessLog::default(),
         }
     }
@@ -105,7 +114,7 @@ impl Wave {
             outputs: _,
             scratch: _,
             executed: _,
-            first_overrun: _,
+            first_overruns: _,
             log: _,
         } = self;
         (*next, *scc, mode.0, *indexing, *clock_reads)
@@ -122,13 +131,9 @@ impl Wave {
     }
 
     pub fn note_overrun(&mut self, address: u64, size: u32, direction: Direction, lane: Option<u32>) {
-        self.first_overrun.get_or_insert(Overrun {
-            instruction: self.next - 1,
-            address,
-            size,
-            direction,
-            lane,
-        });
+        let ReadAndWrite { read, write } = &mut self.first_overruns;
+        let first = if direction == Direction::Read { read } else { write };
+        first.get_or_insert(Overrun { instruction: self.next - 1, address, size, direction, lane });
     }
 
     /// Forgets everything that the last wave in this place left behind.
@@ -137,7 +142,7 @@ impl Wave {
         self.vectors.fill(POISON);
         self.scc = true;
         self.indexing = false;
-        (self.grid_round, self.first_overrun) = (None, None);
+        (self.grid_round, self.first_overruns) = (None, ReadAndWrite::default());
         self.executed = 0;
     }
 

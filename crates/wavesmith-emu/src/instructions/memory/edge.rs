@@ -17,8 +17,8 @@ impl Transfer {
     /// One lane that does not lie wholly in the window: a fault, with some exceptions.
     ///
     /// Compilers widen a small load to the aligned dword around it, which may hang over a buffer's end.
-    /// A frozen window takes a write that changes nothing. And a forgiving one takes any access beyond LDS, and a
-    /// read in the rest of an allocation's last page. One that has that rest takes writes there too.
+    /// A frozen window takes a write that changes nothing, and a forgiving one any access beyond LDS. And an overrun
+    /// [may pass](Window::for_overrun).
     #[cold]
     pub(super) fn at_edge(
         &self,
@@ -42,24 +42,13 @@ impl Transfer {
             return Ok(lane.mask);
         }
         let problem = if present >= self.size().into() { Problem::ReadOnly } else { Problem::Outside };
-        let lane_number = Some((ROW * lane.half + lane.first()) as u32);
-        if let Some(wider) = window.widened_for(address, self.size()).filter(|_| problem == Problem::Outside)
-        {
-            wave.note_overrun(address, self.size(), self.direction(), lane_number);
-            return self.in_window(
-                wider,
-                space,
-                wave,
-                lane,
-                &[0, 32].map(|shift| Row::splat((address >> shift) as u32)),
-            );
-        }
         if space == Space::Global
-            && self.direction() == Direction::Read
-            && window.forgives_read(address, self.size())
+            && problem == Problem::Outside
+            && let Some(wider) = window.for_overrun(address, self.size(), self.direction() != Direction::Read)
         {
-            wave.note_overrun(address, self.size(), Direction::Read, lane_number);
-            return self.as_far_as_it_fits(window, space, wave, lane, address);
+            let number = (ROW * lane.half + lane.first()) as u32;
+            wave.note_overrun(address, self.size(), self.direction(), Some(number));
+            return self.as_far_as_it_fits(wider, space, wave, lane, address);
         }
         if space == Space::Lds && problem == Problem::Outside && window.is_forgiving() {
             return self.as_far_as_it_fits(window, space, wave, lane, address);
@@ -76,12 +65,16 @@ impl Transfer {
         lane: Lanes,
         address: u64,
     ) -> Result<u32, Stop> {
+        let in_every_lane = |address: u64| [0, 32].map(|shift| Row::splat((address >> shift) as u32));
+        if window.bytes_from(address) >= self.size().into() {
+            return self.in_window(window, space, wave, lane, &in_every_lane(address));
+        }
         if self.size() <= 4 || matches!(self, Self::Atomic { .. }) {
             self.skip(wave, lane);
             return Ok(lane.mask);
         }
         for dword in 0..self.size() / 4 {
-            let part = [0, 32].map(|shift| Row::splat(((address + u64::from(4 * dword)) >> shift) as u32));
+            let part = in_every_lane(address + u64::from(4 * dword));
             self.dword(dword as usize).in_window(window, space, wave, lane, &part)?;
         }
         Ok(lane.mask)

@@ -57,19 +57,18 @@ fn read(environment: &Environment, wave: &mut Wave, address: u64, element: Eleme
     // smaller part of one may hang over the end of a buffer, and reads poison there.
     let mut present = window.map_or(0, |window| window.bytes_from(address)).min(size as u64) as usize;
     let enough = if size == 4 { present > 0 } else { 2 * present > size };
-    if !enough && let Some(wider) = window.and_then(|window| window.widened_for(address, element.size)) {
+    if !enough {
+        let wider =
+            window.and_then(|window| window.for_overrun(address, element.size, false)).ok_or(BadAccess {
+                space: Space::Global,
+                address,
+                size: element.size,
+                direction: Direction::Read,
+                problem: Problem::Outside,
+                lane: None,
+            })?;
         wave.note_overrun(address, element.size, Direction::Read, None);
-        (window, present) = (Some(wider), size);
-    } else if !enough {
-        window.filter(|window| window.forgives_read(address, element.size)).ok_or(BadAccess {
-            space: Space::Global,
-            address,
-            size: element.size,
-            direction: Direction::Read,
-            problem: Problem::Outside,
-            lane: None,
-        })?;
-        wave.note_overrun(address, element.size, Direction::Read, None);
+        (window, present) = (Some(wider), wider.bytes_from(address).min(size as u64) as usize);
         dwords.fill([0; 4]);
     }
     window.and_then(|window| window.read(address, &mut dwords.as_flattened_mut()[..present]));
