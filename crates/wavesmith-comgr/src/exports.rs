@@ -52,21 +52,3 @@ macro_rules! export {
         );
     };
 }
-
-#[cfg(target_arch = "x86_64")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! jump {
-    () => {
-        "jmp {entry}"
-    };
-}
-
-#[cfg(target_arch = "aarch64")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! jump {
-    () => {
-        "b {entry}"
-    };
-}

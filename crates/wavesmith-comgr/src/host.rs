@@ -3,14 +3,13 @@
 use crate::numbering::Major;
 use std::{
     env,
-    ffi::{CStr, CString, OsStr, OsString},
-    mem::MaybeUninit,
-    os::unix::ffi::OsStrExt,
+    ffi::{CStr, CString, OsString},
     path::{Path, PathBuf},
     sync::OnceLock,
 };
 use wavesmith::{Compiler, Processor, Target};
 use wavesmith_cache::Identity;
+use wavesmith_runtime::host::own_path;
 
 /// Set as the library loads, since the host may change its directory later.
 static LOADED_FROM: OnceLock<PathBuf> = OnceLock::new();
@@ -121,16 +120,6 @@ pub fn note_own_path() {
     if let Some(path) = own_path() {
         LOADED_FROM.get_or_init(|| path);
     }
-}
-
-fn own_path() -> Option<PathBuf> {
-    let mut found = MaybeUninit::<libc::Dl_info>::zeroed();
-    // SAFETY: dladdr fills the struct in or leaves it zeroed, and the name lasts as long as the library.
-    let name = unsafe {
-        libc::dladdr(std::ptr::from_ref(&LOADED_FROM).cast(), found.as_mut_ptr());
-        CStr::from_ptr(found.assume_init().dli_fname.as_ref()?)
-    };
-    std::path::absolute(OsStr::from_bytes(name.to_bytes())).ok()
 }
 
 #[cfg(test)]

@@ -24,3 +24,6 @@ mod numbering;
 mod objects;
 mod state;
 mod status;
+
+#[doc(hidden)]
+pub use wavesmith_runtime::jump;

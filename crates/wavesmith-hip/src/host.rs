@@ -1,11 +1,8 @@
 //! The name under which the program has loaded this library, and the functions that it has.
 #![allow(unsafe_code)]
 
-use std::{
-    ffi::{CStr, c_void},
-    mem::MaybeUninit,
-    sync::LazyLock,
-};
+use std::{ffi::CStr, sync::LazyLock};
+use wavesmith_runtime::host::own_name;
 pub use wavesmith_runtime::host::{accessible_bytes, bytes_from, lock, physical_memory, print};
 
 /// The versions of HIP whose interfaces differ.
@@ -19,7 +16,7 @@ pub enum Major {
 impl Major {
     /// That of the name under which the library was first loaded.
     pub fn of_program() -> Self {
-        static MAJOR: LazyLock<Major> = LazyLock::new(|| match own_path().map(CStr::to_bytes) {
+        static MAJOR: LazyLock<Major> = LazyLock::new(|| match own_name().map(CStr::to_bytes) {
             Some([.., b'.', b'5']) => Major::V5,
             Some([.., b'.', b'6']) => Major::V6,
             _ => Major::V7,
@@ -38,18 +35,9 @@ impl Major {
     }
 }
 
-fn own_path() -> Option<&'static CStr> {
-    let mut found = MaybeUninit::<libc::Dl_info>::zeroed();
-    // SAFETY: dladdr fills the struct in or leaves it zeroed, and the name lasts as long as the library.
-    unsafe {
-        libc::dladdr(own_path as *const c_void, found.as_mut_ptr());
-        Some(CStr::from_ptr(found.assume_init().dli_fname.as_ref()?))
-    }
-}
-
 /// The address of a function of this library.
 pub fn own_function(name: &CStr) -> Option<usize> {
-    function_of(own_path()?, name)
+    function_of(own_name()?, name)
 }
 
 /// The address of a function of `library`, which is loaded if need be, and stays so.

@@ -3,8 +3,9 @@
 
 use std::{
     collections::BTreeSet,
-    ffi::OsStr,
+    ffi::{CStr, OsStr},
     fs,
+    mem::MaybeUninit,
     os::unix::ffi::OsStrExt,
     path::PathBuf,
     sync::{Mutex, MutexGuard, PoisonError},
@@ -51,6 +52,22 @@ pub fn physical_memory() -> u64 {
     // SAFETY: sysconf only answers.
     let [pages, size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
     u64::try_from(pages.saturating_mul(size)).unwrap_or(u64::MAX)
+}
+
+/// The name by which the program loaded the library that this crate is part of.
+pub fn own_name() -> Option<&'static CStr> {
+    static IN_THIS_LIBRARY: u8 = 0;
+    let mut found = MaybeUninit::<libc::Dl_info>::zeroed();
+    // SAFETY: dladdr fills the struct in or leaves it zeroed, and the name lasts as long as the library.
+    unsafe {
+        libc::dladdr((&raw const IN_THIS_LIBRARY).cast(), found.as_mut_ptr());
+        Some(CStr::from_ptr(found.assume_init().dli_fname.as_ref()?))
+    }
+}
+
+/// That name as an absolute path, which is right only until the program changes its directory.
+pub fn own_path() -> Option<PathBuf> {
+    std::path::absolute(OsStr::from_bytes(own_name()?.to_bytes())).ok()
 }
 
 /// The files that the process has mapped, such as its libraries.

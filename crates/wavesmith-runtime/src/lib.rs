@@ -1,4 +1,5 @@
 //! What the libraries that `wavesmith exec` gives to a program have in common: HIP's runtime, and the one below AMD's.
+//! The libraries of comgr and hiprtc use only `host` and `symbol`.
 //!
 //! Each part uses only those above it.
 //!
@@ -9,7 +10,7 @@
 //! | `reports` | Tells the user of mistakes and costs |
 //! | `arena` | The host's memory behind allocations |
 //! | `emulator` | Runs a kernel, and reports on it |
-// These items are public only to reach the two libraries.
+// These items are public only to reach those libraries.
 #![allow(missing_docs)]
 
 pub mod arena;

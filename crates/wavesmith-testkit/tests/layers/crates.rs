@@ -13,8 +13,9 @@ const ROWS: &[&[&str]] = &[
     &["wavesmith-job", "wavesmith-emu"],
     &["wavesmith-llvm"],
     &["wavesmith"],
-    &["wavesmith-comgr", "wavesmith-exec"],
+    &["wavesmith-exec"],
     &["wavesmith-runtime"],
+    &["wavesmith-comgr"],
     &[
         "wavesmith-comgr2",
         "wavesmith-comgr3",
