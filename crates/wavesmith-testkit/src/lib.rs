@@ -37,12 +37,20 @@ pub fn installed(name: &str) -> PathBuf {
     path
 }
 
+/// Where the libraries are in a tree of Debian's packages.
+pub const DEBIAN_LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
+
 /// Debian's ROCm 7, with comgr 3 and hiprtc 7.2 or later.
 ///
-/// Its libraries are in `usr/lib/x86_64-linux-gnu`, and its headers in `usr/include`. They need a newer libc than the
+/// Its libraries are in [`DEBIAN_LIBRARIES`], and its headers in `usr/include`. They need a newer libc than the
 /// system's, so a program that loads them is started as `run PROGRAM...`, with the `run` in this folder.
 pub fn rocm7() -> PathBuf {
     installed("rocm7")
+}
+
+/// The library of [`rocm7`] with this file name.
+pub fn rocm7_library(name: &str) -> PathBuf {
+    rocm7().join(DEBIAN_LIBRARIES).join(name)
 }
 
 /// The header that AMD's hiprtc 6.3 puts before every program.
@@ -52,7 +60,7 @@ pub fn hiprtc_header() -> Vec<u8> {
 
 /// That of hiprtc 7.
 pub fn hiprtc7_header() -> Vec<u8> {
-    header_in(&rocm7().join("usr/lib/x86_64-linux-gnu"))
+    header_in(&rocm7().join(DEBIAN_LIBRARIES))
 }
 
 #[allow(unsafe_code)]
@@ -69,6 +77,15 @@ fn header_in(libraries: &Path) -> Vec<u8> {
 /// The root of the repository.
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().into()
+}
+
+/// Fails unless `text` contains each of `parts`.
+#[track_caller]
+pub fn assert_has(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
 }
 
 /// How a program ended.

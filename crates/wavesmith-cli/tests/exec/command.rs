@@ -1,13 +1,13 @@
 //! The command around the program.
 
-use crate::support::{MISTAKES, assert_has};
+use crate::support::MISTAKES;
 use std::{
     fs,
     io::{BufRead, BufReader},
     os::unix::process::ExitStatusExt,
     process::{Command, Stdio},
 };
-use wavesmith_testkit::{Finished, Scratch};
+use wavesmith_testkit::{Finished, Scratch, assert_has};
 
 fn shell(scratch: &Scratch, options: &[&str], script: &str) -> Command {
     let mut command = scratch.command("wavesmith");

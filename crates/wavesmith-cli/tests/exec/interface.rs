@@ -1,10 +1,9 @@
 //! The library's symbols and names, against AMD's.
 
-use crate::support::assert_has;
 use std::{collections::BTreeSet, path::Path, process::Command};
-use wavesmith_testkit::{Finished, Scratch, executable, installed, rocm7};
-
-const LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
+use wavesmith_testkit::{
+    DEBIAN_LIBRARIES, Finished, Scratch, assert_has, executable, installed, rocm7, rocm7_library,
+};
 
 /// Each function with its version.
 fn exports(library: &Path) -> BTreeSet<String> {
@@ -16,8 +15,8 @@ fn exports(library: &Path) -> BTreeSet<String> {
 #[test]
 fn every_function_of_hip_5_and_7_is_there_under_its_version() {
     let ours = exports(&executable().with_file_name("libwavesmith_hip.so"));
-    let five = installed("debian-tests/trixie").join(LIBRARIES).join("libamdhip64.so.5");
-    for library in [five, rocm7().join(LIBRARIES).join("libamdhip64.so.7")] {
+    let five = installed("debian-tests/trixie").join(DEBIAN_LIBRARIES).join("libamdhip64.so.5");
+    for library in [five, rocm7_library("libamdhip64.so.7")] {
         let theirs = exports(&library);
         assert!(theirs.len() > 400);
         assert_eq!(theirs.difference(&ours).collect::<Vec<_>>(), Vec::<&String>::new());

@@ -1,7 +1,7 @@
 //! What a program's mistakes are told as.
 
-use crate::support::{GPUS, MISTAKES, assert_has};
-use wavesmith_testkit::Finished;
+use crate::support::{GPUS, MISTAKES};
+use wavesmith_testkit::{Finished, assert_has};
 
 fn at(mark: &str) -> String {
     format!("mistakes.hip:{}:", MISTAKES.line_of(mark))

@@ -55,10 +55,3 @@ impl Program {
         1 + self.source.lines().position(|line| line.ends_with(&format!("// {mark}"))).unwrap()
     }
 }
-
-#[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
-}

@@ -1,7 +1,7 @@
 //! An input that never ends is an error, and one that does may come through a pipe.
 
-use crate::{KERNEL, assert_has, shell};
-use wavesmith_testkit::Scratch;
+use crate::{KERNEL, shell};
+use wavesmith_testkit::{Scratch, assert_has};
 
 #[test]
 fn every_command_gives_up_on_an_endless_input() {

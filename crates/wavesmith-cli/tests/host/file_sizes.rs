@@ -1,8 +1,8 @@
 //! Limits on the size of files, which are enforced with a signal.
 
-use crate::{KERNEL, assert_has, shell};
+use crate::{KERNEL, shell};
 use wavesmith::{Build, Compiler, Input};
-use wavesmith_testkit::{Finished, Scratch, executable};
+use wavesmith_testkit::{Finished, Scratch, assert_has, executable};
 
 #[test]
 fn the_command_builds_under_any_limit_and_reports_what_it_cannot_write() {

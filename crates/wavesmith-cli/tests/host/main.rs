@@ -15,11 +15,3 @@ const KERNEL: &str = "kernel void k(global int *p) { *p = 1; }";
 fn shell(scratch: &Scratch, script: &str) -> Finished {
     Finished::of(scratch.command("bash").args(["-c", &format!("ulimit -c 0; {script}")]).arg(executable()))
 }
-
-#[track_caller]
-fn assert_has(text: impl ToString, parts: &[&str]) {
-    let text = text.to_string();
-    for part in parts {
-        assert!(text.contains(part), "'{part}' is missing from:\n{text}");
-    }
-}

@@ -1,9 +1,9 @@
 //! The memory of a worker, and of a manifest.
 
-use crate::{KERNEL, assert_has, shell};
+use crate::{KERNEL, shell};
 use serde_json::json;
 use wavesmith::{Build, Compiler, Input};
-use wavesmith_testkit::{Scratch, executable};
+use wavesmith_testkit::{Scratch, assert_has, executable};
 
 /// Arguments are expanded before they are put in, so this holds 2^40 tokens at once.
 fn macro_bomb() -> String {

@@ -1,7 +1,7 @@
 //! An output that names an input.
 
-use crate::{assert_has, shell};
-use wavesmith_testkit::{Scratch, installed};
+use crate::shell;
+use wavesmith_testkit::{Scratch, assert_has, installed};
 
 fn project() -> Scratch {
     let scratch = Scratch::new();

@@ -1,8 +1,8 @@
 //! The executable is replaced while it is in use.
 
-use crate::{KERNEL, assert_has, shell};
+use crate::{KERNEL, shell};
 use wavesmith::{Build, Compiler, Input};
-use wavesmith_testkit::Scratch;
+use wavesmith_testkit::{Scratch, assert_has};
 
 /// Another program makes the copy, since a child forked by another test could hold our descriptor to it open.
 const INSTALL: &str = "install \"$0\" wavesmith";

@@ -1,6 +1,7 @@
-use crate::support::{assert_has, build, compile, errors, on_each_route, only_error, run};
+use crate::support::{build, compile, errors, on_each_route, only_error, run};
 use wavesmith::Emit;
 use wavesmith_object::CodeObject;
+use wavesmith_testkit::assert_has;
 
 fn descriptor(name: &str, line: &str) -> String {
     format!(

@@ -1,6 +1,6 @@
-use crate::support::{assert_has, build, compile, only_error, run};
+use crate::support::{build, compile, only_error, run};
 use wavesmith::Emit;
-use wavesmith_testkit::Scratch;
+use wavesmith_testkit::{Scratch, assert_has};
 
 /// A kernel in which `body` makes `%r`, of type `result`, from `%a` and `%b` of type `of` and the double `%d`.
 fn computing(of: &str, body: &str, result: &str) -> String {

@@ -44,10 +44,3 @@ pub fn run<T: bytemuck::Pod>(code: &[u8], kernel: &str, items: u32, buffer: &[T]
     compiler().run(code, launch, RunOptions::new()).unwrap_or_else(|error| panic!("{error}"));
     buffer
 }
-
-#[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "'{part}' is missing from:\n{text}");
-    }
-}

@@ -1,7 +1,7 @@
-use crate::support::{assert_has, build, compile, on_each_route, only_error, run};
+use crate::support::{build, compile, on_each_route, only_error, run};
 use wavesmith::Emit;
 use wavesmith_object::CodeObject;
-use wavesmith_testkit::Scratch;
+use wavesmith_testkit::{Scratch, assert_has};
 
 const KERNEL: &str = "define amdgpu_kernel void @k(ptr addrspace(1) %p) {
   store i32 7, ptr addrspace(1) %p

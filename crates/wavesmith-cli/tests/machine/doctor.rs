@@ -1,6 +1,6 @@
 use crate::{machine, run};
 use serde_json::Value;
-use wavesmith_testkit::{Scratch, installed};
+use wavesmith_testkit::{Scratch, assert_has, installed};
 
 /// The findings on one topic, as lines of "status: message; fix".
 fn findings(scratch: &Scratch, topic: &str, settings: &[(&str, &str)]) -> String {
@@ -15,11 +15,6 @@ fn findings(scratch: &Scratch, topic: &str, settings: &[(&str, &str)]) -> String
         format!("{status}: {message}; {fix}\n")
     };
     all.iter().filter(|finding| finding["topic"] == topic).map(line).collect()
-}
-
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
 }
 
 #[test]

@@ -1,10 +1,7 @@
 //! Finding ROCm, and saying why it cannot be used.
 
-use crate::support::assert_has;
 use std::{collections::BTreeSet, fs, os::unix::fs::symlink, path::Path};
-use wavesmith_testkit::{Finished, Scratch, executable, rocm7};
-
-const LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
+use wavesmith_testkit::{DEBIAN_LIBRARIES, Finished, Scratch, assert_has, executable, rocm7, rocm7_library};
 
 fn functions(library: &Path) -> BTreeSet<String> {
     let listing =
@@ -14,7 +11,7 @@ fn functions(library: &Path) -> BTreeSet<String> {
 
 #[test]
 fn every_function_of_amds_library_resolves() {
-    let amds = functions(&rocm7().join(LIBRARIES).join("libhsa-runtime64.so.1"));
+    let amds = functions(&rocm7_library("libhsa-runtime64.so.1"));
     assert!(amds.len() > 200);
     assert_eq!(functions(&executable().with_file_name("libwavesmith_rocr.so")), amds);
 }
@@ -73,6 +70,6 @@ fn doctor_says_whether_it_can_work() {
     scratch.write("rocm/lib/libamdhip64.so.6", "").write("rocm/lib/libamdocl64.so", "libamd_comgr.so.2");
     assert_has(&doctor(), &["libamdhip64.so.6 is not from ROCm 7", "libamdocl64.so is not from ROCm 7"]);
     fs::remove_dir_all(scratch.path("rocm/lib")).unwrap();
-    symlink(rocm7().join(LIBRARIES), scratch.path("rocm/lib")).unwrap();
+    symlink(rocm7().join(DEBIAN_LIBRARIES), scratch.path("rocm/lib")).unwrap();
     assert_has(&doctor(), &["can run HIP programs", "can run OpenCL programs"]);
 }

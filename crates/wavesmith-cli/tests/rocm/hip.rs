@@ -1,5 +1,5 @@
-use crate::support::{BUFFERED, HIP, Program, assert_has};
-use wavesmith_testkit::Finished;
+use crate::support::{BUFFERED, HIP, Program};
+use wavesmith_testkit::{Finished, assert_has};
 
 /// On AMD's HIP with each comgr, and on Wavesmith's.
 fn on_every_runtime(program: &Program, gpu: &str, case: &str) -> [Finished; 3] {

@@ -1,8 +1,8 @@
 //! The library below AMD's runtimes, called as AMD's headers declare it.
 
-use crate::support::{Program, assert_has};
+use crate::support::Program;
 use std::sync::LazyLock;
-use wavesmith_testkit::{executable, rocm7};
+use wavesmith_testkit::{assert_has, executable, rocm7};
 
 static HSA: LazyLock<Program> = LazyLock::new(|| {
     let (headers, library) =

@@ -1,4 +1,5 @@
-use crate::support::{BUFFERS, ENQUEUE, GPUS, IMAGES, OUTCOMES, assert_has};
+use crate::support::{BUFFERS, ENQUEUE, GPUS, IMAGES, OUTCOMES};
+use wavesmith_testkit::assert_has;
 
 #[test]
 fn buffers_events_and_pipes_work_on_each_gpu() {

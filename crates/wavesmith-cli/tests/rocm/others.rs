@@ -1,8 +1,8 @@
 //! A sample of what `make conformance` runs: programs that others wrote.
 
-use crate::support::{assert_has, on};
+use crate::support::on;
 use wavesmith_conformance::rocm::Suite;
-use wavesmith_testkit::Finished;
+use wavesmith_testkit::{Finished, assert_has};
 
 #[test]
 fn clinfo_describes_the_gpu() {

@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use wavesmith::run::{Argument, Check, Launch, RunOptions};
+use wavesmith_testkit::assert_has;
 
 /// What is said of each finding when the kernel's buffer starts with `index`.
 #[track_caller]

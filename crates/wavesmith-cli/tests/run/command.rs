@@ -1,8 +1,7 @@
 //! The command line.
 
-use crate::support::assert_has;
 use std::fs::File;
-use wavesmith_testkit::{Finished, Scratch};
+use wavesmith_testkit::{Finished, Scratch, assert_has};
 
 const AXPY: &str = include_str!("../../../../examples/axpy.cl");
 const NOTHING: &str = "kernel void k(global char *p) {}";

@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use wavesmith::run::{Argument, FaultKind, Launch, RunOptions};
+use wavesmith_testkit::assert_has;
 
 #[test]
 fn a_write_past_a_buffer_names_the_argument_the_lane_and_the_line() {

@@ -7,7 +7,7 @@ use crate::{
 };
 use wavesmith::{Emit, Processor, WaveSize};
 use wavesmith_isa::{Op, Operand};
-use wavesmith_testkit::compiler;
+use wavesmith_testkit::{assert_has, compiler};
 
 const WITH_HALVES: [&str; 3] = ["gfx1100", "gfx1151", "gfx1201"];
 

@@ -3,7 +3,7 @@
 use crate::support::*;
 use wavesmith::CodeObjectVersion::{V4, V5, V6};
 use wavesmith::run::{Argument, Launch, RunError, RunOptions, Warning};
-use wavesmith_testkit::compiler;
+use wavesmith_testkit::{assert_has, compiler};
 
 const WHERE_AM_I: &str = "kernel void k(global uint *out) {
     out += 23 * get_global_linear_id();

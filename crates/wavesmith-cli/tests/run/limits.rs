@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use wavesmith::run::{Argument, FaultKind, Launch, Limit, RunError, RunOptions, Warning};
-use wavesmith_testkit::{Finished, Scratch, executable};
+use wavesmith_testkit::{Finished, Scratch, assert_has, executable};
 
 /// Runs `wavesmith run` on `code` with 1 GB of address space.
 fn run_capped(code: &[u8], options: &str) -> Finished {

@@ -4,7 +4,7 @@ use crate::support::*;
 use wavesmith::inspect::{Binary, ReasonKind, Selection};
 use wavesmith::run::{Launch, RunError, RunOptions};
 use wavesmith::{Emit, Target};
-use wavesmith_testkit::{Scratch, compiler};
+use wavesmith_testkit::{Scratch, assert_has, compiler};
 
 /// Its table of pointers needs dynamic relocations.
 const WITH_POINTERS: &str = "__device__ unsigned one = 1, two = 2;

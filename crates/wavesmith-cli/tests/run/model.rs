@@ -7,7 +7,7 @@ use wavesmith_isa::{
     program_counter_use,
 };
 use wavesmith_object::CodeObject;
-use wavesmith_testkit::compiler;
+use wavesmith_testkit::{assert_has, compiler};
 
 fn decode(processor: Processor, wave_size: WaveSize, bytes: &[u8]) -> Decoded {
     let pieces = vec![CodePiece { address: 0, bytes: bytes.into() }];

@@ -4,6 +4,7 @@ use crate::support::*;
 use wavesmith::PrintfKind::{Buffered, Hostcall};
 use wavesmith::run::{Argument, FaultKind, Launch, RunOptions, Warning};
 use wavesmith::{CodeObjectVersion, PrintfKind};
+use wavesmith_testkit::assert_has;
 
 fn hip_printing(gpu: &str, kind: PrintfKind, source: &str) -> Vec<u8> {
     compile(&build(gpu, "k.hip", source).printf(kind))

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use wavesmith::run::{Argument, Check, Finding, FindingKind, Launch, RunOptions};
-use wavesmith_testkit::Scratch;
+use wavesmith_testkit::{Scratch, assert_has};
 
 /// Both kinds of cache for a work-group, and both wave sizes.
 const VARIANTS: [&str; 3] = ["gfx1100 -mcumode", "gfx1201 -mcumode", "gfx1031 -mwavefrontsize64"];

@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use wavesmith::run::FaultKind;
+use wavesmith_testkit::assert_has;
 
 /// Stores `v[4:7]` of each lane. It is not for gfx8.
 const STORE: &str = "s_waitcnt 0\nv_lshlrev_b32 v1, 4, v0\nglobal_store_dwordx4 v1, v[4:7], s[0:1]\n";

@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use wavesmith::run::{Argument, FaultKind, Launch};
+use wavesmith_testkit::assert_has;
 
 #[test]
 fn a_register_beyond_the_grant_is_a_fault() {

@@ -3,7 +3,7 @@
 use crate::support::*;
 use std::sync::atomic::AtomicBool;
 use wavesmith::run::{Argument, FaultKind, Launch, RunError, RunOptions, Warning};
-use wavesmith_testkit::{Finished, Scratch, compiler};
+use wavesmith_testkit::{Finished, Scratch, assert_has, compiler};
 
 fn run_limited(code: &[u8], items: u32, limit: u64) -> Ran {
     let mut zero = [0u32];

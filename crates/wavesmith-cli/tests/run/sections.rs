@@ -3,6 +3,7 @@
 use crate::support::*;
 use wavesmith::run::{Argument, Launch};
 use wavesmith::{Emit, Input};
+use wavesmith_testkit::assert_has;
 
 const WALK: &str = r#"
     extern ATTRIBUTES global int __start_list[], __stop_list[];

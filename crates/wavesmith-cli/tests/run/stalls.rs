@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use wavesmith::run::{Argument, FaultKind, Launch, Limit, RunOptions};
+use wavesmith_testkit::assert_has;
 
 const PRELUDE: &str = "
 #define LOAD(p) __hip_atomic_load(p, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)

@@ -111,14 +111,6 @@ pub fn results(code: &[u8], items: u32, length: usize) -> Vec<u32> {
     buffer
 }
 
-#[track_caller]
-pub fn assert_has(text: impl ToString, parts: &[&str]) {
-    let text = text.to_string();
-    for part in parts {
-        assert!(text.contains(part), "'{part}' is missing from:\n{text}");
-    }
-}
-
 /// What one work-group leaves in `buffer`, in a kernel of assembly with many registers and some LDS.
 #[track_caller]
 pub fn results_of_assembly(gpu: &str, body: &str, items: u32, buffer: &[u32]) -> Vec<u32> {

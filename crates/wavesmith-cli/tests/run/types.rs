@@ -1,7 +1,7 @@
 //! Arguments whose numbers the kernel would misread.
 
 use crate::support::*;
-use wavesmith_testkit::Scratch;
+use wavesmith_testkit::{Scratch, assert_has};
 
 #[test]
 fn the_command_warns_of_a_wrong_type_and_runs() {

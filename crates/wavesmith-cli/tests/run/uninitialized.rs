@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use wavesmith::run::{Argument, Check, Finding, Launch, Module, RunOptions};
-use wavesmith_testkit::compiler;
+use wavesmith_testkit::{assert_has, compiler};
 
 fn checking() -> RunOptions<'static> {
     RunOptions::new().check([Check::Uninitialized])

@@ -4,7 +4,7 @@ use crate::support::*;
 use wavesmith::{Target, run::FindingKind};
 use wavesmith_conformance::{Random, check_without_run};
 use wavesmith_isa::{CodePiece, DecodeRequest};
-use wavesmith_testkit::{Scratch, compiler, installed};
+use wavesmith_testkit::{Scratch, assert_has, compiler, installed};
 
 const MISSING_WAIT: &str = r#"kernel void k(global int *p) {
   int v;

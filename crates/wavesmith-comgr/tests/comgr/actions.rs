@@ -1,8 +1,8 @@
 //! What actions do that comgr 2.8 cannot vouch for: 3.x's ways, refusals, flags and logs.
 
-use crate::support::{Folder, assert_has, client_of};
+use crate::support::{Folder, client_of};
 use wavesmith_object::{CodeObject, bundle};
-use wavesmith_testkit::Finished;
+use wavesmith_testkit::{Finished, assert_has};
 
 const FILL: &str = "kernel void fill(global int *out) { out[get_global_id(0)] = get_global_id(0) * N; }";
 const OPENCL: &str = "isa=@gfx1100 language=OPENCL_1_2 SOURCE:k.cl";
@@ -17,7 +17,7 @@ fn names_and_default_versions_follow_the_major() {
     {
         assert_has(
             &folder.succeed(major, words),
-            &format!("RELOCATABLE {}\n  RELOCATABLE {}\n", names[0], names[1]),
+            &[&format!("RELOCATABLE {}\n  RELOCATABLE {}\n", names[0], names[1])],
         );
         assert_eq!(CodeObject::parse(&folder.read("out0")).unwrap().version_number(), version);
         folder.succeed(major, "RELOCATABLE:out0 LINK_RELOCATABLE_TO_EXECUTABLE");
@@ -71,13 +71,13 @@ fn refusals_say_why() {
     for action in ["COMPILE_SPIRV_TO_RELOCATABLE", "TRANSLATE_SPIRV_TO_BC", "COMPILE_SOURCE_TO_SPIRV"] {
         assert_has(
             &folder.fail(3, &format!("SPIRV:k.cl {action}"), "ERROR"),
-            &format!("{action} is not supported"),
+            &[&format!("{action} is not supported")],
         );
     }
     for input in ["RELOCATABLE", "EXECUTABLE", "BYTES"] {
         assert_has(
             &folder.fail(3, &format!("DISASSEMBLE_{input}_TO_SOURCE"), "INVALID_ARGUMENT"),
-            "as it is by comgr 3.6",
+            &["as it is by comgr 3.6"],
         );
     }
     for (major, words, status, reason) in [
@@ -95,7 +95,7 @@ fn refusals_say_why() {
             "gfx1100, but the build is for gfx90a",
         ),
     ] {
-        assert_has(&folder.fail(major, &format!("{OPENCL} {words}"), status), reason);
+        assert_has(&folder.fail(major, &format!("{OPENCL} {words}"), status), &[reason]);
     }
 }
 
@@ -108,7 +108,7 @@ fn logs_are_text_under_the_callers_names() {
     assert!(log.ends_with("1 warning and 1 error generated.\n"), "{log}");
     folder.write("k.cl", FILL);
     folder.succeed(2, &format!("{OPENCL} -DN=1 -mllvm -print-after=instcombine COMPILE_SOURCE_TO_BC"));
-    assert_has(&folder.text("log"), "IR Dump After InstCombinePass");
+    assert_has(&folder.text("log"), &["IR Dump After InstCombinePass"]);
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn inline_assembly_keeps_its_line_through_bitcode() {
         ("b.cl", "kernel void b() {\n  __asm(\"v_nonsense\");\n}"),
     ]);
     let words = "isa=@gfx1100 language=OPENCL_1_2 SOURCE:a.cl SOURCE:b.cl COMPILE_SOURCE_TO_BC LINK_BC_TO_BC CODEGEN_BC_TO_RELOCATABLE";
-    assert_has(&folder.fail(2, words, "ERROR"), "b.cl:2:9: error: invalid instruction");
+    assert_has(&folder.fail(2, words, "ERROR"), &["b.cl:2:9: error: invalid instruction"]);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn objects_linked_together_keep_their_kernels_and_refuse_two_versions() {
     );
     assert_has(
         &folder.fail(3, &words, "ERROR"),
-        "'b.o' is for code object version 4, but 'a.o' is for code object version 6",
+        &["'b.o' is for code object version 4, but 'a.o' is for code object version 6"],
     );
 }
 
@@ -168,17 +168,17 @@ fn fat_binaries_are_made_and_taken_apart() {
             2,
             "isa=@gfx1100 language=HIP SOURCE:k.hip --offload-arch=gfx90a COMPILE_SOURCE_TO_FATBIN",
         ),
-        "FATBIN k.hip.fatbin",
+        &["FATBIN k.hip.fatbin"],
     );
     folder.write("packed", bundle::compress(&folder.read("out0")).unwrap());
     let outputs = folder.succeed(3, "OBJ_BUNDLE:hipfatbin=packed entry=hipv4-@gfx90a:xnack+ entry=hipv4-@gfx1030 entry=hipv4-@gfx1100 UNBUNDLE");
-    assert_has(&outputs, "EXECUTABLE hipfatbin-hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+.o\n");
+    assert_has(&outputs, &["EXECUTABLE hipfatbin-hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+.o\n"]);
     assert_eq!(folder.emulate(&format!("out0 {RUN}")), "64 64 64");
     assert_eq!(folder.read("out1"), b"");
     assert_eq!(folder.emulate(&format!("out2 {RUN}")), "32 32 32");
 
     folder.write("cut", &folder.read("packed")[..100]);
-    assert_has(&folder.fail(3, "OBJ_BUNDLE:cut entry=hipv4-@gfx1100 UNBUNDLE", "ERROR"), "cut: error: ");
+    assert_has(&folder.fail(3, "OBJ_BUNDLE:cut entry=hipv4-@gfx1100 UNBUNDLE", "ERROR"), &["cut: error: "]);
 }
 
 #[test]
@@ -188,7 +188,7 @@ fn archives_and_packages_are_taken_apart() {
     folder.run("llvm-ar-22 rc k.a k.bundle").succeeded();
     assert_has(
         &folder.succeed(3, "AR_BUNDLE:k.a entry=hip-@gfx90a UNBUNDLE"),
-        "AR k-hip-amdgcn-amd-amdhsa--gfx90a.a",
+        &["AR k-hip-amdgcn-amd-amdhsa--gfx90a.a"],
     );
     folder.run("llvm-ar-22 x out0").succeeded();
     assert_eq!(folder.emulate(&format!("0.bc --arch gfx90a {RUN}")), "0 3 6");
@@ -205,9 +205,9 @@ fn archives_and_packages_are_taken_apart() {
     let ids =
         ["gfx1100", "gfx1030", "gfx90a"].map(|gpu| format!("package=amdgcn-amd-amdhsa,{gpu} ")).concat();
     let outputs = folder.succeed(3, &format!("PACKAGE:k.pkg {ids} UNPACKAGE"));
-    assert_has(&outputs, "BC k-amdgcn-amd-amdhsa-gfx90a.bc\n  EXECUTABLE k-amdgcn-amd-amdhsa-gfx1100.o\n");
+    assert_has(&outputs, &["BC k-amdgcn-amd-amdhsa-gfx90a.bc\n  EXECUTABLE k-amdgcn-amd-amdhsa-gfx1100.o\n"]);
     assert_eq!([folder.read("out0"), folder.read("out1")], [folder.read("0.bc"), folder.read("k.o")]);
-    assert_has(&folder.text("log"), "no image for amdgcn-amd-amdhsa and gfx1030");
+    assert_has(&folder.text("log"), &["no image for amdgcn-amd-amdhsa and gfx1030"]);
 }
 
 #[test]

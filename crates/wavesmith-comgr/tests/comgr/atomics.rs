@@ -5,7 +5,7 @@ use crate::{
     support::{Folder, compile_c},
 };
 use std::{collections::BTreeMap, path::PathBuf, sync::LazyLock};
-use wavesmith_testkit::{Finished, rocm7};
+use wavesmith_testkit::{Finished, rocm7, rocm7_library};
 
 /// A kernel for each atomic and type, named as in `atomicAdd_system_unsigned`.
 fn source() -> String {
@@ -48,7 +48,7 @@ fn atomics(folder: &Folder, file: &str) -> BTreeMap<String, Vec<String>> {
 
 fn with_amds_hiprtc_7(folder: &Folder, words: &[&str]) {
     static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-        let library = rocm7().join("usr/lib/x86_64-linux-gnu/libhiprtc.so.7");
+        let library = rocm7_library("libhiprtc.so.7");
         compile_c(
             "amds_hiprtc7",
             &["hiprtc.c"],

@@ -1,7 +1,7 @@
 //! One host process that lives through everything. `COMGR_COMPILES=10000` gives the long run.
 
-use crate::support::{Folder, assert_has, cases, client_of};
-use wavesmith_testkit::Finished;
+use crate::support::{Folder, cases, client_of};
+use wavesmith_testkit::{Finished, assert_has};
 
 #[test]
 fn a_host_survives_bad_inputs_threads_forks_and_killed_workers() {
@@ -31,6 +31,6 @@ fn a_limit_on_the_size_of_files_does_not_end_the_host() {
     limited.arg("--fsize=65536").arg(actions.get_program()).args(actions.get_args());
     limited.env("AMD_COMGR_SAVE_TEMPS", "1").env("TMPDIR", folder.path(""));
     Finished::of(limited.env("AMD_COMGR_REDIRECT_LOGS", "copied.log")).succeeded();
-    assert_has(&folder.text("log"), "cannot save the action's files: file too large");
-    assert_has(&folder.text("log"), "cannot write to copied.log: file too large");
+    assert_has(&folder.text("log"), &["cannot save the action's files: file too large"]);
+    assert_has(&folder.text("log"), &["cannot write to copied.log: file too large"]);
 }

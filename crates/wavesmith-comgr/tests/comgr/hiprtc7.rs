@@ -1,9 +1,9 @@
 //! AMD's libhiprtc 7.2, on AMD's comgr 3 and on our 3.x library.
 
-use crate::support::{Folder, assert_has, compile_c, dist, linking_to_rocm7};
+use crate::support::{Folder, compile_c, dist, linking_to_rocm7};
 use std::{path::PathBuf, sync::LazyLock};
 use wavesmith_object::CodeObject;
-use wavesmith_testkit::{Finished, rocm7};
+use wavesmith_testkit::{Finished, assert_has, rocm7};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Comgr {
@@ -87,6 +87,6 @@ fn an_error_reaches_the_programs_log_alike() {
     for comgr in [Comgr::Amds, Comgr::Ours] {
         let log =
             hiprtc(comgr, &folder, &["compile", "k.so", "typo.hip", "--offload-arch=gfx1100"]).failed(1);
-        assert_has(&log, "typo.hip:1:34: error: use of undeclared identifier 'y'");
+        assert_has(&log, &["typo.hip:1:34: error: use of undeclared identifier 'y'"]);
     }
 }

@@ -2,9 +2,10 @@
 
 use crate::{
     hiprtc::hiprtc,
-    support::{Folder, GENERATE_AND_LINK, assert_has, assert_near},
+    support::{Folder, GENERATE_AND_LINK, assert_near},
 };
 use wavesmith_target::Processor;
+use wavesmith_testkit::assert_has;
 
 /// What a tool prints, if it has no complaint. LLVM only warns of debug information or features that it cannot use.
 #[track_caller]
@@ -71,13 +72,13 @@ fn debug_information_keeps_its_sizes_offsets_and_places() {
         .succeeded();
     let text = read_with_19(&folder, "k.bc");
     let node = |name: &str| text.lines().find(|line| line.contains(&format!("name: \"{name}\""))).unwrap();
-    assert_has(node("Pair"), "line: 2, size: 128,");
-    assert_has(node("tag"), "size: 5, offset: 32, flags: DIFlagBitField");
-    assert_has(node("rest"), "size: 64, offset: 64");
-    assert_has(node("double"), "size: 64, encoding: DW_ATE_float");
-    assert_has(node("again"), "line: 11");
-    assert_has(&text, "#dbg_value(");
-    assert_has(&text, "!DILocation(line: 10, column: 3");
+    assert_has(node("Pair"), &["line: 2, size: 128,"]);
+    assert_has(node("tag"), &["size: 5, offset: 32, flags: DIFlagBitField"]);
+    assert_has(node("rest"), &["size: 64, offset: 64"]);
+    assert_has(node("double"), &["size: 64, encoding: DW_ATE_float"]);
+    assert_has(node("again"), &["line: 11"]);
+    assert_has(&text, &["#dbg_value("]);
+    assert_has(&text, &["!DILocation(line: 10, column: 3"]);
 }
 
 #[test]
@@ -129,7 +130,7 @@ fn the_device_libraries_are_readable_alone_and_linked() {
     assert_near(&folder.emulate("out0 --grid 1 --block 1 --arg f32[]=2 --print 0"), [2f64.exp()]);
 
     folder.succeed(2, &format!("{added} LINK_BC_TO_BC"));
-    assert_has(&read_with_19(&folder, "out0"), "@_Z3expf(");
+    assert_has(&read_with_19(&folder, "out0"), &["@_Z3expf("]);
 }
 
 #[test]
@@ -207,12 +208,12 @@ fn what_llvm_19_lacks_is_put_in_its_terms() {
         "@llvm.masked.load.v2i32.p1(ptr addrspace(1) %third, i32 4, <2 x i1>",
         "@llvm.amdgcn.make.buffer.rsrc.p1(",
     ] {
-        assert_has(&text, part);
+        assert_has(&text, &[part]);
     }
     // That file is LLVM 19's own work, and has nothing of the original.
     folder.succeed(2, "isa=@gfx1100 BC:read.bc CODEGEN_BC_TO_ASSEMBLY");
     for instruction in ["buffer_load_b32", "dpp8:[1,0,0,0,0,0,0,0]"] {
-        assert_has(&folder.text("out0"), instruction);
+        assert_has(&folder.text("out0"), &[instruction]);
     }
     quietly(&folder, "llvm-extract-19 --func=k --func=pair read.bc -o k.bc");
     folder.succeed(2, &format!("isa=@gfx1100 BC:k.bc {GENERATE_AND_LINK}"));

@@ -1,6 +1,7 @@
 //! What the command's tests show of odd inputs holds through comgr's steps too.
 
-use crate::support::{Folder, GENERATE_AND_LINK, assert_has};
+use crate::support::{Folder, GENERATE_AND_LINK};
+use wavesmith_testkit::assert_has;
 
 /// The odd lanes of four vote, which gives 10, and each takes 2 from that.
 const IR: &str = r#"target triple = "amdgpu11.00-amd-amdhsa5.0.0-unknown"
@@ -37,7 +38,7 @@ fn ir_with_a_newer_triple_an_alias_and_rare_operations_runs() {
             );
         }
         let log = folder.fail(major, "BC:k.bc LINK_BC_TO_BC isa=@gfx942 CODEGEN_BC_TO_RELOCATABLE", "ERROR");
-        assert_has(&log, "is for gfx1100, but the build is for gfx942");
+        assert_has(&log, &["is for gfx1100, but the build is for gfx942"]);
     }
 }
 
@@ -59,13 +60,13 @@ fn the_log_has_the_same_explanations() {
             ("SOURCE:k.s ASSEMBLE_SOURCE_TO_RELOCATABLE", "use gfx90a:xnack-"),
         ] {
             let log = folder.fail(major, &format!("isa=@gfx90a language=LLVM_IR {words}"), "ERROR");
-            assert_has(&log, said);
-            assert_has(&log, "1 error generated");
+            assert_has(&log, &[said]);
+            assert_has(&log, &["1 error generated"]);
         }
         folder.succeed(
             major,
             &format!("isa=@gfx90a language=HIP SOURCE:k.hip COMPILE_SOURCE_TO_BC {GENERATE_AND_LINK}"),
         );
-        assert_has(&folder.text("log"), "128-bit integer at offset 8");
+        assert_has(&folder.text("log"), &["128-bit integer at offset 8"]);
     }
 }

@@ -1,8 +1,8 @@
 //! AMD's Python bindings and tinygrad, on the 3.x library.
 
-use crate::support::{Folder, assert_has, assert_near, client, dist, floats};
+use crate::support::{Folder, assert_near, client, dist, floats};
 use std::process::Command;
-use wavesmith_testkit::{Finished, installed};
+use wavesmith_testkit::{Finished, assert_has, installed};
 
 /// The bindings would look for hiprtc's header in the library that holds it, under `$ROCM_PATH`.
 const PRINT_HEADER: &str =
@@ -41,7 +41,7 @@ fn tinygrad() {
         python(&folder).arg(client("with_tinygrad.py")).envs([("DEV", "NULL"), ("CACHELEVEL", "0")]),
     )
     .succeeded();
-    assert_has(&printed, "<null>:1:1: error: ");
+    assert_has(&printed, &["<null>:1:1: error: "]);
     let launches: Vec<_> = printed.lines().collect();
 
     let inputs = || (0..64).map(|index| f64::from(index) / 8.0 - 4.0);

@@ -1,9 +1,9 @@
 //! The call sequences of clients that need a GPU to run themselves.
 
-use crate::support::{Folder, assert_has, assert_near, dist, floats};
+use crate::support::{Folder, assert_near, dist, floats};
 use std::{fs, path::Path};
 use wavesmith_object::CodeObject;
-use wavesmith_testkit::{Finished, installed, rocm7};
+use wavesmith_testkit::{Finished, assert_has, installed, rocm7_library};
 
 const GENERATE_AND_LINK: &str = "-O3 CODEGEN_BC_TO_RELOCATABLE LINK_RELOCATABLE_TO_EXECUTABLE";
 
@@ -79,7 +79,7 @@ fn the_start_up_kernels_of_hip_6_3() {
 /// Some of them have gained the work-group's size as a last argument.
 #[test]
 fn the_start_up_kernels_of_hip_7() {
-    let runtime = rocm7().join("usr/lib/x86_64-linux-gnu/libamdhip64.so.7");
+    let runtime = rocm7_library("libamdhip64.so.7");
     start_up_kernels_run(&runtime, "#define GROUP(size) , size");
 }
 
@@ -190,7 +190,7 @@ fn numba() {
         .succeed(2, &format!("isa=@gfx803 SOURCE:numba_generated_ir.ll=k.ll BC:own.bc {libraries} {route}"));
     assert_has(
         &outputs,
-        "RELOCATABLE numba_generated_ir.ll.o\n  RELOCATABLE own.bc.o\n  RELOCATABLE opencl.amdgcn.bc.o\n",
+        &["RELOCATABLE numba_generated_ir.ll.o\n  RELOCATABLE own.bc.o\n  RELOCATABLE opencl.amdgcn.bc.o\n"],
     );
     assert_grows(&folder);
     // With no libraries, and a call between two objects.

@@ -11,7 +11,7 @@ use std::{
     process::Command,
 };
 use wavesmith_object::{CodeObject, bundle};
-use wavesmith_testkit::{Finished, installed, rocm7};
+use wavesmith_testkit::{Finished, installed, rocm7, rocm7_library};
 
 /// An observation that differs, with our answer, or `None` where we have none. docs/comgr.md explains each.
 type Difference<'a> = (&'a str, Option<&'a str>);
@@ -214,11 +214,7 @@ fn every_function_answers_as_comgr_2_does_but_for_the_listed_differences() {
 #[test]
 fn every_function_answers_as_comgr_3_does_but_for_the_listed_differences() {
     let (program, folder) = (compile_c("same3", SOURCES, &linking_to_rocm7("libamd_comgr.so.3")), files());
-    assert_calls_every_function(
-        &folder,
-        &program,
-        &rocm7().join("usr/lib/x86_64-linux-gnu/libamd_comgr.so.3"),
-    );
+    assert_calls_every_function(&folder, &program, &rocm7_library("libamd_comgr.so.3"));
 
     let mut command = folder.start(&rocm7().join("run"));
     command.arg(&program);

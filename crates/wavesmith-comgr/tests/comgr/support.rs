@@ -149,11 +149,6 @@ impl Folder {
 }
 
 #[track_caller]
-pub fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "'{part}' is not in:\n{text}");
-}
-
-#[track_caller]
 pub fn assert_near(printed: &str, expected: impl IntoIterator<Item = f64>) {
     let actual: Vec<f64> = printed.split_whitespace().map(|word| word.parse().unwrap()).collect();
     let expected: Vec<_> = expected.into_iter().collect();

@@ -1,8 +1,8 @@
 //! The libraries as files, and what finds them.
 
-use crate::support::{Folder, assert_has, dist};
+use crate::support::{Folder, dist};
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
-use wavesmith_testkit::{Finished, installed};
+use wavesmith_testkit::{Finished, assert_has, installed};
 
 fn tool(name: &str, options: &[&str], file: &Path) -> String {
     Finished::of(Command::new(name).args(options).arg(file)).succeeded()
@@ -50,7 +50,7 @@ fn the_libraries_are_small_and_need_only_the_c_library() {
     for name in ["libamd_comgr.so.2", "libamd_comgr.so.3"] {
         let (library, stripped) = (dist("lib").join(name), folder.path(name));
         let dynamic = tool("llvm-readelf-22", &["--dynamic"], &library);
-        assert_has(&dynamic, &format!("Library soname: [{name}]"));
+        assert_has(&dynamic, &[&format!("Library soname: [{name}]")]);
         for needed in dynamic.lines().filter_map(|line| line.split_once("Shared library: [")) {
             assert!(
                 ["libc.", "libm.", "libgcc_s.", "ld-linux"].iter().any(|known| needed.1.starts_with(known)),
@@ -69,8 +69,8 @@ fn a_library_without_its_worker_says_where_it_looked() {
     let mut command =
         folder.actions(3, "isa=@gfx1100 language=OPENCL_1_2 SOURCE:k.cl COMPILE_SOURCE_TO_EXECUTABLE");
     Finished::of(command.env("LD_LIBRARY_PATH", "alone/lib")).failed(1);
-    assert_has(&folder.text("log"), "cannot find the `wavesmith` executable");
-    assert_has(&folder.text("log"), "/alone/bin/wavesmith");
+    assert_has(&folder.text("log"), &["cannot find the `wavesmith` executable"]);
+    assert_has(&folder.text("log"), &["/alone/bin/wavesmith"]);
     Finished::of(command.env("WAVESMITH_WORKER", dist("bin/wavesmith"))).succeeded();
 }
 

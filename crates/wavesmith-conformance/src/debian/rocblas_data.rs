@@ -10,10 +10,11 @@ use std::{
     os::unix::fs::FileExt,
     path::Path,
 };
+use wavesmith_testkit::DEBIAN_LIBRARIES;
 
 const WHOLE: &str = "usr/share/rocblas/2.47.0/test/rocblas_gtest.data";
 /// Beside the loader, which the program takes for its own executable.
-const SAMPLE: &str = "usr/lib/x86_64-linux-gnu/rocblas_gtest.data";
+const SAMPLE: &str = "rocblas_gtest.data";
 const RECORDS: usize = 200;
 /// The header is one record between two marks of this length, of which this is the second.
 const MARK: &[u8; 8] = b"ROCblas\0";
@@ -40,5 +41,5 @@ pub fn write_sample(root: &Path) -> io::Result<()> {
         }
     }
     sample.extend(chosen.into_values().flatten());
-    fs::write(root.join(SAMPLE), sample)
+    fs::write(root.join(DEBIAN_LIBRARIES).join(SAMPLE), sample)
 }

@@ -1,9 +1,9 @@
 //! What a program sees, and what comes of it.
 
-use crate::support::{Library, assert_has, emulate};
+use crate::support::{Library, emulate};
 use std::collections::BTreeSet;
 use wavesmith_object::CodeObject;
-use wavesmith_testkit::{Finished, Scratch};
+use wavesmith_testkit::{Finished, Scratch, assert_has};
 
 const DEVICE_API: &str = r#"
 #include "factor.h"
@@ -60,7 +60,7 @@ fn an_expression_may_have_quotes_or_choose_an_overload() {
     let words = ["compile", "k.so", "k.hip", "name=k<sizeof(\"ab\")>", "name=static_cast<void (*)(char)>(f)"];
     assert_eq!(Library::Ours.run(&folder, &words).succeeded(), "_Z1kILi3EEvv\n_Z1fc\n");
     let log = Library::Ours.run(&folder, &["compile", "k.so", "k.hip", "name=missing"]).failed(1);
-    assert_has(&log, "<name expression>:1:1: error: use of undeclared identifier 'missing'");
+    assert_has(&log, &["<name expression>:1:1: error: use of undeclared identifier 'missing'"]);
 }
 
 #[test]
@@ -69,8 +69,8 @@ fn errors_and_warnings_reach_the_log_alike() {
     folder.write("k.hip", "__global__ void k(int *x) { *x == 1; *x = y; }");
     for library in [Library::Amds, Library::Ours] {
         let log = library.run(&folder, &["compile", "k.so", "k.hip"]).failed(1);
-        assert_has(&log, "k.hip:1:32: warning: equality comparison result unused");
-        assert_has(&log, "k.hip:1:43: error: use of undeclared identifier 'y'");
+        assert_has(&log, &["k.hip:1:32: warning: equality comparison result unused"]);
+        assert_has(&log, &["k.hip:1:43: error: use of undeclared identifier 'y'"]);
     }
 }
 
@@ -107,11 +107,11 @@ fn a_program_for_hip_6_has_the_integers_and_traits_that_it_counts_on() {
     folder.write("k.hip", source);
     let words = ["compile", "k.so", "k.hip", "--offload-arch=gfx90a", "name=k<uint64_t>"];
     for library in [Library::Amds6, Library::Ours6] {
-        assert_has(&library.run(&folder, &words).succeeded(), "_Z1kIyEvPT_");
+        assert_has(&library.run(&folder, &words).succeeded(), &["_Z1kIyEvPT_"]);
         assert_eq!(emulate(&folder, "k.so --grid 1 --block 1 --arg u64[1] --arg u32=5 --print 0"), "70");
     }
     for library in [Library::Amds, Library::Ours] {
-        assert_has(&library.run(&folder, &words).failed(1), "'enable_if'");
+        assert_has(&library.run(&folder, &words).failed(1), &["'enable_if'"]);
     }
 }
 
@@ -132,7 +132,7 @@ fn the_environment_names_the_gpu_and_adds_options() {
         compile(gpu, last).succeeded();
         assert_eq!(emulate(&folder, "k.so --grid 1 --block 1 --arg i32[1] --print 0"), expected);
     }
-    assert_has(&compile("", "-O3").failed(1), "no GPU is named");
-    assert_has(&compile("gfx1", "-O3").failed(1), "WAVESMITH_HIP_ARCH: ");
-    assert_has(&compile("gfx90a", "--offload-arch=gfx90a,gfx942").failed(1), "one GPU");
+    assert_has(&compile("", "-O3").failed(1), &["no GPU is named"]);
+    assert_has(&compile("gfx1", "-O3").failed(1), &["WAVESMITH_HIP_ARCH: "]);
+    assert_has(&compile("gfx90a", "--offload-arch=gfx90a,gfx942").failed(1), &["one GPU"]);
 }

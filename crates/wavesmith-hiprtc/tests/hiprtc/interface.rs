@@ -1,8 +1,8 @@
 //! Symbols and statuses.
 
-use crate::support::{Library, amds, assert_has, ours};
+use crate::support::{Library, amds, ours};
 use std::{path::Path, process::Command};
-use wavesmith_testkit::{Finished, Scratch};
+use wavesmith_testkit::{Finished, Scratch, assert_has};
 
 fn output_of(program: &str, flags: &[&str], library: &Path) -> String {
     Finished::of(Command::new(program).args(flags).arg(library)).succeeded()
@@ -13,7 +13,7 @@ fn it_exports_what_amds_does_and_needs_no_llvm() {
     let exports = |library: &Path| output_of("nm", &["-D", "--defined-only", "--just-symbols"], library);
     assert_eq!(exports(&ours()), exports(&amds()));
     let dynamic = output_of("readelf", &["--dynamic"], &ours());
-    assert_has(&dynamic, "[libhiprtc.so.7]");
+    assert_has(&dynamic, &["[libhiprtc.so.7]"]);
     assert!(!dynamic.contains("LLVM") && !dynamic.contains("stdc++"), "{dynamic}");
 }
 

@@ -7,7 +7,7 @@ use std::{
     process::Command,
     sync::LazyLock,
 };
-use wavesmith_testkit::{Finished, Scratch, executable, installed, repository, rocm7};
+use wavesmith_testkit::{Finished, Scratch, executable, installed, repository, rocm7, rocm7_library};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Library {
@@ -24,7 +24,7 @@ pub fn ours() -> PathBuf {
 }
 
 pub fn amds() -> PathBuf {
-    rocm7().join("usr/lib/x86_64-linux-gnu/libhiprtc.so.7")
+    rocm7_library("libhiprtc.so.7")
 }
 
 /// The clients, which are linked to AMD's libraries, and the folders that put others before those.
@@ -77,9 +77,4 @@ impl Library {
 #[track_caller]
 pub fn emulate(folder: &Scratch, words: &str) -> String {
     folder.run(&format!("wavesmith run {words}")).succeeded().trim_end().into()
-}
-
-#[track_caller]
-pub fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "'{part}' is not in:\n{text}");
 }

@@ -1,8 +1,8 @@
 //! What the checks and the profile make of kernels with images. The other files see that they find nothing false.
 
 use super::support::*;
-use crate::support::assert_has;
 use wavesmith::run::{Argument, ChannelOrder, ChannelType, Check, Geometry, Launch, Report, RunOptions};
+use wavesmith_testkit::assert_has;
 
 /// Runs two work-groups of 64 on an image of 64 by 2 pixels. In `body`, `unset` was never set.
 fn report(gpu: &str, order: ChannelOrder, body: &str) -> Report {

@@ -1,7 +1,6 @@
 //! Images and samplers as arguments of `wavesmith run`.
 
-use crate::support::assert_has;
-use wavesmith_testkit::{Finished, Scratch};
+use wavesmith_testkit::{Finished, Scratch, assert_has};
 
 const SOURCE: &str = "
 kernel void shift(read_only image2d_t in, sampler_t s, write_only image2d_t out) {

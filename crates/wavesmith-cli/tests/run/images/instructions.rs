@@ -1,13 +1,13 @@
 //! What OpenCL's functions do not reach: mip levels, cubes, gathers, offsets, 16-bit addresses, atomics and queries.
 
 use super::support::*;
-use crate::support::assert_has;
 use wavesmith::Processor;
 use wavesmith::run::{
     Addressing, Argument, ChannelOrder, ChannelType, FaultKind, Filter, Geometry, ImageFormat, Launch,
     Module, RunError, RunOptions, Sampler,
 };
 use wavesmith_emu::image::ImageLayout;
+use wavesmith_testkit::assert_has;
 
 const DECLARATIONS: &str = r#"
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable

@@ -1,9 +1,8 @@
 //! The table, the JSON file, and mistakes in naming that.
 
-use crate::support::assert_has;
 use serde_json::Value;
 use std::fs::File;
-use wavesmith_testkit::{Finished, Scratch};
+use wavesmith_testkit::{Finished, Scratch, assert_has};
 
 const TRANSPOSE: &str = include_str!("../../../../../examples/transpose.cl");
 const LAUNCH: &str = "--arch gfx1100 --grid 1 --block 32,32 --arg f32[1024] --arg f32[1024] --arg i32=32";
