@@ -30,7 +30,9 @@ impl Program {
     fn build(file: &str, source: &'static str, flags: &str) -> Self {
         let scratch = Scratch::new();
         scratch.write(file, source).write("cases.h", include_str!("programs/cases.h"));
-        scratch.write("arrays.h", include_str!("programs/arrays.h"));
+        scratch
+            .write("hip.h", include_str!("programs/hip.h"))
+            .write("arrays.h", include_str!("programs/arrays.h"));
         let gpus = GPUS.join(",");
         scratch.run(&format!("wavesmith hipcc {file} --offload-arch={gpus} -Wno-unused-result -Wno-unused-value {flags} -o program")).succeeded();
         Self { scratch, source }

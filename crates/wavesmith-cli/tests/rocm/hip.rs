@@ -52,7 +52,7 @@ fn a_failed_assertion_reaches_the_program() {
 #[test]
 fn a_fault_ends_the_work_of_every_stream() {
     let finished = HIP.run("gfx1201", "", "overruns_while_another_stream_spins");
-    assert_has(&finished.stderr, &["out-of-bounds write", "at byte 4, past the end", "cases.h:"]);
+    assert_has(&finished.stderr, &["out-of-bounds write", "at byte 4, past the end", "hip.h:"]);
     assert_has(&finished.succeeded(), &["hipErrorIllegalAddress\ndone\n"]);
 }
 

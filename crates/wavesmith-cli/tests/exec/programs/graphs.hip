@@ -1,4 +1,4 @@
-#include "cases.h"
+#include "hip.h"
 
 static hipGraphExec_t instantiate(hipGraph_t graph) {
   hipGraphExec_t executable;

@@ -1,4 +1,4 @@
-#include "cases.h"
+#include "hip.h"
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_ext.h>
 #include <hip/hiprtc.h>

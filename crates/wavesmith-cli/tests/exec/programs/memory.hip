@@ -1,4 +1,4 @@
-#include "cases.h"
+#include "hip.h"
 #include <vector>
 
 __global__ void twice(int *x) { x[threadIdx.x] *= 2; }

@@ -1,4 +1,4 @@
-#include "cases.h"
+#include "hip.h"
 #include "arrays.h"
 #include <cassert>
 

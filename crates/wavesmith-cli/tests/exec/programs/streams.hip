@@ -1,4 +1,4 @@
-#include "cases.h"
+#include "hip.h"
 #include <atomic>
 #include <sys/wait.h>
 #include <thread>

@@ -1,5 +1,5 @@
 // The tests run these cases on AMD's HIP, and most on Wavesmith's too.
-#include "../../exec/programs/cases.h"
+#include "../../exec/programs/hip.h"
 #include <cassert>
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hiprtc.h>

@@ -1,5 +1,5 @@
 // Calls the library below AMD's runtimes directly, for what those seldom ask of it.
-#include "cases.h"
+#include "../../exec/programs/cases.h"
 #include <fcntl.h>
 #include <hsa/amd_hsa_signal.h>
 #include <hsa/hsa.h>

@@ -1,5 +1,5 @@
 // Starts OpenCL for a program of cases, whose argument is the options of its builds.
-#include "cases.h"
+#include "../../exec/programs/cases.h"
 #define CL_TARGET_OPENCL_VERSION 200
 #include <CL/cl.h>
 #include <numeric>
