@@ -68,6 +68,19 @@ fn a_finding_that_ctest_hides_is_shown() {
 }
 
 #[test]
+fn a_write_past_an_allocation_fails_a_suite_that_passes() {
+    let scratch = Scratch::new();
+    let program = MISTAKES.scratch.path("program");
+    scratch.write("CTestTestfile.cmake", format!("add_test(overrun {program:?} overrun)\n"));
+    let run = scratch.run("wavesmith exec --arch gfx90a -- ctest");
+    assert_has(&run.stdout, &["100% tests passed"]);
+    assert_has(run.failed(3), &["error: kernel 'store(", "at byte 400, past the end"]);
+    scratch.run("wavesmith exec --arch gfx90a --whole-pages -- ctest").succeeded();
+    // A program's own failure says more.
+    Finished::of(&mut shell(&MISTAKES.scratch, &[], "./program overrun; exit 7")).failed(7);
+}
+
+#[test]
 fn a_profile_adds_up_all_launches_of_all_processes() {
     let script = "./program race_in_a_kernel; ./program race_in_a_kernel; ./program race_of_two_kernels";
     let run = Finished::of(&mut shell(&MISTAKES.scratch, &["--profile=profile.json"], script));

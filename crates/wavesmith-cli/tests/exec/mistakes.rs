@@ -19,18 +19,44 @@ fn report_of(options: &str, case: &str, status: i32) -> String {
 fn a_bad_access_names_its_line_and_the_allocation_that_it_missed() {
     let past_the_end = "past the end of allocation 1 (hipMalloc) behind argument 0, which has 400 bytes";
     assert_has(
-        &report_of("", "overrun", 0),
-        &["out-of-bounds write", "at byte 400,", past_the_end, &at("store")],
+        &report_of("", "far_overrun", 0),
+        &["out-of-bounds write", "at byte 4096,", past_the_end, &at("store")],
     );
     assert_has(&report_of("", "wild_index", 0), &["at byte 4294967296,", past_the_end]);
-    report_of("--check", "overrun", 3);
+    report_of("--check", "far_overrun", 3);
 }
 
 #[test]
-fn an_overrun_within_the_page_passes_if_that_is_asked_for() {
-    assert_has(&report_of("", "overrun", 0), &["--whole-pages"]);
-    assert_has(&MISTAKES.run("--whole-pages", "overrun").stdout, &["hipSuccess"]);
-    assert!(!report_of("--whole-pages", "wild_index", 0).contains("--whole-pages"));
+fn a_write_within_the_last_page_is_an_error_that_the_program_does_not_notice() {
+    for (options, severity, answer, status) in [
+        ("", "error", "hipSuccess", 3),
+        ("--whole-pages", "warning", "hipSuccess", 0),
+        ("--check", "error", "hipErrorIllegalAddress", 3),
+        ("--check --whole-pages", "warning", "hipSuccess", 0),
+    ] {
+        let run = MISTAKES.run(options, "overrun");
+        assert_eq!(run.stdout, format!("{answer}\ndone\n"), "{options}");
+        let report = run.failed(status);
+        assert_eq!(report.matches("out-of-bounds write").count(), 1, "{report}");
+        let start = format!("{severity}: kernel 'store(");
+        assert_has(&report, &[&start, "at byte 400, past the end of allocation 1", &at("store")]);
+    }
+    assert!(!report_of("--whole-pages", "far_overrun", 0).contains("--whole-pages"));
+}
+
+#[test]
+fn a_stray_read_does_not_hide_a_stray_write() {
+    let report = report_of("", "overrun_after_an_overread", 3);
+    let (warning, error) = report.split_once("error: ").unwrap();
+    assert_has(warning, &["warning: ", "at byte 2000,", &at("read first")]);
+    assert_has(error, &["at byte 4092,", &at("then add")]);
+}
+
+#[test]
+fn the_rest_of_a_page_of_the_hosts_is_never_written() {
+    for options in ["", "--whole-pages"] {
+        assert_has(report_of(options, "overrun_of_registered_memory", 0), &["error: ", "at byte 400,"]);
+    }
 }
 
 #[test]
@@ -72,7 +98,7 @@ fn a_copy_past_the_end_is_refused() {
 fn a_launch_or_an_image_that_is_refused_is_explained() {
     assert_has(&report_of("", "bad_launches", 0), &["not 2048", "needs 1048576 bytes of LDS"]);
     assert_has(&report_of("", "bad_images", 0), &["cannot read the GPU code"]);
-    let run = MISTAKES.run_on("gfx942", "", "overrun");
+    let run = MISTAKES.run_on("gfx942", "", "far_overrun");
     assert_has(&run.stdout, &["hipErrorNoBinaryForGpu"]);
     assert_has(&run.stderr, &["there is no code for gfx942:sramecc+:xnack-, only for", "gfx90a"]);
 }

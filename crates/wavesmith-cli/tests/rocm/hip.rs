@@ -50,9 +50,20 @@ fn a_failed_assertion_reaches_the_program() {
 }
 
 #[test]
+fn a_write_within_the_last_page_gives_status_3() {
+    for finished in on_every_runtime(&HIP, "gfx942", "overruns_within_the_page") {
+        assert_eq!(finished.stdout, "done\n");
+        assert_has(
+            finished.failed(3),
+            &["error: kernel 'append(", "write of 4 bytes", "at byte 4, past the end"],
+        );
+    }
+}
+
+#[test]
 fn a_fault_ends_the_work_of_every_stream() {
     let finished = HIP.run("gfx1201", "", "overruns_while_another_stream_spins");
-    assert_has(&finished.stderr, &["out-of-bounds write", "at byte 4, past the end", "hip.h:"]);
+    assert_has(&finished.stderr, &["out-of-bounds write", "at byte 4096, past the end", "hip.h:"]);
     assert_has(&finished.succeeded(), &["hipErrorIllegalAddress\ndone\n"]);
 }
 

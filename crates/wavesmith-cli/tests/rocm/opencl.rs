@@ -79,13 +79,13 @@ fn a_fault_is_reported_and_gives_status_3() {
 }
 
 #[test]
-fn an_overrun_within_the_page_is_a_warning_unless_checked() {
-    let plain = OUTCOMES.run("gfx950", "", "overrun");
-    assert_has(
-        &plain.stderr,
-        &["warning: kernel 'k' made an out-of-bounds write", "at byte 400, past the end"],
-    );
-    assert_eq!(plain.succeeded(), "100\ndone\n");
+fn a_write_within_the_last_page_is_carried_out_unless_checked() {
+    for (options, severity, status) in [("", "error", 3), ("--whole-pages", "warning", 0)] {
+        let finished = OUTCOMES.run("gfx950", options, "overrun");
+        assert_eq!(finished.stdout, "100\ndone\n");
+        let start = format!("{severity}: kernel 'k' made an out-of-bounds write");
+        assert_has(finished.failed(status), &[&start, "at byte 400, past the end"]);
+    }
     let report = OUTCOMES.run("gfx950", "--check", "overrun").failed(3);
     assert_has(
         &report,

@@ -6,9 +6,37 @@ __global__ void store(int *x, long index) {
   x[index] = 1; // store
 }
 
+__global__ void read_and_add(int *x, int from, int to) {
+  int value = x[from]; // read first
+  x[0] = value + atomicAdd(x + to, 5); // then add
+}
+
+// The allocation has 100 elements, and its page 1024.
 CASE(overrun) {
-  int *x = on_device<int>(100), *neighbour = on_device<int>(1 << 20);
+  int *x = on_device<int>(100);
+  for (int round = 0; round < 2; round++) store<<<1, 1>>>(x, 100);
+  puts(hipGetErrorName(hipDeviceSynchronize()));
+}
+
+CASE(overrun_after_an_overread) {
+  int *x = on_device<int>(100);
+  for (int round = 0; round < 3; round++) read_and_add<<<1, 1>>>(x, 500, 1023);
+  EXPECT(fetch(x) == 0 + 2 * 5);
+}
+
+CASE(overrun_of_registered_memory) {
+  alignas(4096) static int page[1024];
+  int *x;
+  OK(hipHostRegister(page, 400, hipHostRegisterMapped));
+  OK(hipHostGetDevicePointer((void **)&x, page, 0));
   store<<<1, 1>>>(x, 100);
+  GIVES(hipDeviceSynchronize(), hipErrorIllegalAddress);
+  EXPECT(page[100] == 0);
+}
+
+CASE(far_overrun) {
+  int *x = on_device<int>(100), *neighbour = on_device<int>(1 << 20);
+  store<<<1, 1>>>(x, 1024);
   OK(hipGetLastError());
   GIVES(hipDeviceSynchronize(), hipErrorIllegalAddress);
   GIVES(hipMemset(neighbour, 0, 4), hipErrorIllegalAddress);

@@ -106,11 +106,16 @@ __global__ void await(volatile int *flag) {
   while (!*flag) continue;
 }
 
+CASE(overruns_within_the_page) {
+  append<<<1, 1>>>(on_device<int>(1) + 1, 1);
+  OK(hipDeviceSynchronize());
+}
+
 CASE(overruns_while_another_stream_spins) {
   int *flag = on_device<int>(1);
   hipStream_t waiting = new_stream(), failing = new_stream();
   await<<<1, 1, 0, waiting>>>(flag);
-  append<<<1, 1, 0, failing>>>(flag + 1, 1);
+  append<<<1, 1, 0, failing>>>(flag + 1024, 1);
   append<<<1, 1, 0, failing>>>(flag, 1);
   puts(hipGetErrorName(hipDeviceSynchronize()));
 }
