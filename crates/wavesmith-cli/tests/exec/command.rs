@@ -42,17 +42,17 @@ fn a_signal_is_passed_on_and_nothing_is_left_behind() {
 fn a_bad_command_line_is_explained() {
     let scratch = Scratch::new();
     assert_has(
-        &scratch.run("wavesmith exec --arch gfx90a -- ./missing").failed(127),
+        scratch.run("wavesmith exec --arch gfx90a -- ./missing").failed(127),
         &["cannot run ./missing"],
     );
     assert_has(
-        &scratch.run("wavesmith exec --arch gfx11-generic -- true").failed(2),
+        scratch.run("wavesmith exec --arch gfx11-generic -- true").failed(2),
         &["name one GPU, such as gfx1100"],
     );
-    assert_has(&scratch.run("wavesmith exec --arch gfx700 -- true").failed(2), &["not emulated"]);
+    assert_has(scratch.run("wavesmith exec --arch gfx700 -- true").failed(2), &["not emulated"]);
     scratch.write("program", "");
     let overwriting = scratch.run("wavesmith exec --arch gfx90a --profile=program -- ./program");
-    assert_has(&overwriting.failed(2), &["would overwrite"]);
+    assert_has(overwriting.failed(2), &["would overwrite"]);
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_finding_that_ctest_hides_is_shown() {
     let tests =
         ["never_waits", "race_of_two_kernels"].map(|case| format!("add_test({case} {program:?} {case})\n"));
     scratch.write("CTestTestfile.cmake", tests.concat());
-    assert_has(&scratch.run("wavesmith exec --arch gfx90a -- ctest -j2").succeeded(), &["100% tests passed"]);
+    assert_has(scratch.run("wavesmith exec --arch gfx90a -- ctest -j2").succeeded(), &["100% tests passed"]);
     let report = scratch.run("wavesmith exec --arch gfx90a --check -- ctest -j2").failed(3);
     assert_eq!(report.matches("error: race in 'load").count(), 1, "{report}");
 }
@@ -84,7 +84,7 @@ fn a_write_past_an_allocation_fails_a_suite_that_passes() {
 fn a_profile_adds_up_all_launches_of_all_processes() {
     let script = "./program race_in_a_kernel; ./program race_in_a_kernel; ./program race_of_two_kernels";
     let run = Finished::of(&mut shell(&MISTAKES.scratch, &["--profile=profile.json"], script));
-    assert_has(&run.failed(0), &["profile of 'count(int*)' on gfx90a: 12 waves", "*total += threadIdx.x;"]);
+    assert_has(run.failed(0), &["profile of 'count(int*)' on gfx90a: 12 waves", "*total += threadIdx.x;"]);
     let profiles: Vec<serde_json::Value> =
         serde_json::from_slice(&MISTAKES.scratch.read("profile.json")).unwrap();
     assert_eq!(profiles.len(), 3);

@@ -19,10 +19,10 @@ fn report_of(options: &str, case: &str, status: i32) -> String {
 fn a_bad_access_names_its_line_and_the_allocation_that_it_missed() {
     let past_the_end = "past the end of allocation 1 (hipMalloc) behind argument 0, which has 400 bytes";
     assert_has(
-        &report_of("", "far_overrun", 0),
+        report_of("", "far_overrun", 0),
         &["out-of-bounds write", "at byte 4096,", past_the_end, &at("store")],
     );
-    assert_has(&report_of("", "wild_index", 0), &["at byte 4294967296,", past_the_end]);
+    assert_has(report_of("", "wild_index", 0), &["at byte 4294967296,", past_the_end]);
     report_of("--check", "far_overrun", 3);
 }
 
@@ -67,19 +67,19 @@ fn a_read_within_the_last_page_is_a_warning_unless_it_is_checked() {
         &report,
         &["at byte 400 and runs over the end of allocation 1", &at("copy"), "at byte 4096, past the end"],
     );
-    assert_has(&report_of("--check", "overread", 3), &[&format!("error: {start}"), "at byte 400 and"]);
+    assert_has(report_of("--check", "overread", 3), &[&format!("error: {start}"), "at byte 400 and"]);
 }
 
 #[test]
 fn a_kernel_cannot_reach_the_hosts_own_memory() {
-    assert_has(&report_of("", "host_pointer", 0), &["argument 0 points to no allocation", &at("store")]);
+    assert_has(report_of("", "host_pointer", 0), &["argument 0 points to no allocation", &at("store")]);
 }
 
 #[test]
 fn freed_memory_is_known_as_such() {
     let freed = "which had 400 bytes and was freed by hipFree";
-    assert_has(&report_of("", "use_after_free", 0), &["at byte 8 of allocation 1", freed, &at("store")]);
-    assert_has(&report_of("", "double_free", 0), &["hipFree was given", "at byte 0 of allocation 1", freed]);
+    assert_has(report_of("", "use_after_free", 0), &["at byte 8 of allocation 1", freed, &at("store")]);
+    assert_has(report_of("", "double_free", 0), &["hipFree was given", "at byte 0 of allocation 1", freed]);
     report_of("--check", "double_free", 3);
 }
 
@@ -91,13 +91,13 @@ fn a_copy_past_the_end_is_refused() {
         "a copy of 20 bytes at byte 0 runs over the end of the variable 'table', which has 16",
         "hipMemcpy would read 4 bytes",
     ];
-    assert_has(&report_of("", "long_copies", 0), &parts);
+    assert_has(report_of("", "long_copies", 0), &parts);
 }
 
 #[test]
 fn a_launch_or_an_image_that_is_refused_is_explained() {
-    assert_has(&report_of("", "bad_launches", 0), &["not 2048", "needs 1048576 bytes of LDS"]);
-    assert_has(&report_of("", "bad_images", 0), &["cannot read the GPU code"]);
+    assert_has(report_of("", "bad_launches", 0), &["not 2048", "needs 1048576 bytes of LDS"]);
+    assert_has(report_of("", "bad_images", 0), &["cannot read the GPU code"]);
     let run = MISTAKES.run_on("gfx942", "", "far_overrun");
     assert_has(&run.stdout, &["hipErrorNoBinaryForGpu"]);
     assert_has(&run.stderr, &["there is no code for gfx942:sramecc+:xnack-, only for", "gfx90a"]);
@@ -122,7 +122,7 @@ fn amds_switch_makes_a_trap_end_the_process() {
 
 #[test]
 fn a_kernel_that_nobody_waits_for_still_prints() {
-    assert_has(&MISTAKES.run("", "never_waits").succeeded(), &["x is 1\n"]);
+    assert_has(MISTAKES.run("", "never_waits").succeeded(), &["x is 1\n"]);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn an_unsupported_function_is_named_once() {
 #[test]
 fn a_read_past_lds_gives_zero_unless_it_is_checked() {
     assert_eq!(report_of("", "read_past_lds", 0), "");
-    assert_has(&report_of("--check", "read_past_lds", 3), &["out-of-bounds read", "LDS", &at("past_lds")]);
+    assert_has(report_of("--check", "read_past_lds", 3), &["out-of-bounds read", "LDS", &at("past_lds")]);
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn a_finding_in_every_launch_is_told_once() {
 #[test]
 fn what_a_fill_left_out_is_unset() {
     assert_has(
-        &report_of("--check", "unset_allocation", 3),
+        report_of("--check", "unset_allocation", 3),
         &["uninitialized", "byte 12 of allocation 1", &at("load")],
     );
 }
@@ -167,11 +167,11 @@ fn streams_with_nothing_between_them_race() {
     assert_has(&report, &kernels);
     assert_has(&report, &[&at("load"), &at("store")]);
     assert_has(
-        &report_of("--check", "race_of_a_fill_and_a_kernel", 3),
+        report_of("--check", "race_of_a_fill_and_a_kernel", 3),
         &["by 'hipMemset' in the null stream"],
     );
-    assert_has(&report_of("--check", "race_behind_an_idle_stream", 3), &["in the null stream"]);
-    assert_has(&report_of("--check", "race_in_a_graph", 3), &["a branch of a graph"]);
+    assert_has(report_of("--check", "race_behind_an_idle_stream", 3), &["in the null stream"]);
+    assert_has(report_of("--check", "race_in_a_graph", 3), &["a branch of a graph"]);
     assert_eq!(report_of("--check=bounds", "race_of_two_kernels", 0), "");
 }
 
@@ -185,22 +185,19 @@ fn findings_can_be_json() {
 
 #[test]
 fn a_limit_ends_an_endless_kernel() {
-    assert_has(
-        &report_of("--instruction-limit 10000", "endless", 0),
-        &["did not end", "--instruction-limit"],
-    );
+    assert_has(report_of("--instruction-limit 10000", "endless", 0), &["did not end", "--instruction-limit"]);
 }
 
 #[test]
 fn a_texture_or_an_array_that_is_gone_is_known_as_such() {
     let object = "allocation 2 (hipCreateTextureObject)";
     assert_has(
-        &report_of("", "destroyed_texture", 0),
+        report_of("", "destroyed_texture", 0),
         &["hipDestroyTextureObject was given", object, "freed by hipDestroyTextureObject", &at("sample")],
     );
     let array = "allocation 1 (hipMalloc3DArray)";
     assert_has(
-        &report_of("", "freed_array", 0),
+        report_of("", "freed_array", 0),
         &[
             &format!("hipMemcpyAtoH was given {array}, which was freed by hipFreeArray"),
             "hipFreeArray was given",
@@ -220,7 +217,7 @@ fn a_texture_or_a_copy_that_does_not_fit_is_explained() {
         "not 16385",
         "ignores the colour of a border",
     ];
-    assert_has(&report_of("", "bad_textures", 0), &parts);
+    assert_has(report_of("", "bad_textures", 0), &parts);
     let run = MISTAKES.run_on("gfx942", "", "no_images");
     assert_eq!(run.stdout, "done\n");
     assert_has(&run.stderr, &["gfx942 has no image instructions"]);
@@ -229,9 +226,9 @@ fn a_texture_or_a_copy_that_does_not_fit_is_explained() {
 #[test]
 fn the_checks_see_through_textures() {
     let array = "byte 4 of allocation 1 (hipMalloc3DArray)";
-    assert_has(&report_of("--check", "unset_array", 3), &["uninitialized", array, &at("sample")]);
+    assert_has(report_of("--check", "unset_array", 3), &["uninitialized", array, &at("sample")]);
     assert_has(
-        &report_of("--check", "race_on_an_array", 3),
+        report_of("--check", "race_on_an_array", 3),
         &["a write by 'hipMemcpy2DToArrayAsync'", array, &at("sample")],
     );
 }

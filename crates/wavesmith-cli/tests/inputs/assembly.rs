@@ -19,13 +19,13 @@ fn a_descriptor_that_contradicts_xnack_gives_one_error_with_the_target_to_use() 
     ] {
         let line = format!(".amdhsa_reserve_xnack_mask {value}");
         let source = descriptor("a", &line) + &descriptor("b", &line);
-        assert_has(&only_error(&build(gpu, "k.s", &*source)), &["k.s:6:", &format!("use {right}")]);
+        assert_has(only_error(&build(gpu, "k.s", &*source)), &["k.s:6:", &format!("use {right}")]);
         compile(&build(right, "k.s", &*source).emit(Emit::Object));
         let ir = format!("module asm \"{}\"", source.replace('\n', "\\0A"));
-        assert_has(&only_error(&build(gpu, "k.ll", ir)), &[&format!("use {right}")]);
+        assert_has(only_error(&build(gpu, "k.ll", ir)), &[&format!("use {right}")]);
     }
     let source = descriptor("a", ".amdhsa_reserve_xnack_mask 1");
-    assert_has(&only_error(&build("gfx1030", "k.s", source)), &["gfx1030", "no xnack"]);
+    assert_has(only_error(&build("gfx1030", "k.s", source)), &["gfx1030", "no xnack"]);
 }
 
 #[test]

@@ -35,9 +35,9 @@ fn arithmetic_on_wide_floats_is_refused_by_name() {
     ] {
         for gpu in ["gfx942", "gfx1100 -O0"] {
             let text = build(gpu, "k.ll", computing(of, body, result));
-            assert_has(&only_error(&text), &["k.ll: error: in 'k'", said]);
+            assert_has(only_error(&text), &["k.ll: error: in 'k'", said]);
             let bitcode = compile(&text.emit(Emit::Bitcode)).bytes;
-            assert_has(&only_error(&build(gpu, "k.bc", bitcode)), &[said]);
+            assert_has(only_error(&build(gpu, "k.bc", bitcode)), &[said]);
         }
     }
 }
@@ -62,13 +62,13 @@ fn text_from_a_newer_llvm_is_called_that() {
         ("declare void @f() #0\nattributes #0 = { from_the_future }", "from_the_future"),
         ("!0 = !{!\"clang version 24.0.0\"}\n!1 = !DIFuture()", "DIFuture"),
     ] {
-        assert_has(&only_error(&build("gfx942", "k.ll", text)), &["from a newer LLVM", word]);
+        assert_has(only_error(&build("gfx942", "k.ll", text)), &["from a newer LLVM", word]);
     }
     assert!(!only_error(&build("gfx942", "k.ll", "define void @f() { rte void }")).contains("newer"));
     let call = "declare double @llvm.amdgcn.future(double)\n".to_owned()
         + &computing("i32", "%r = call double @llvm.amdgcn.future(double %d)", "double");
     assert_has(
-        &only_error(&build("gfx942", "k.ll", call)),
+        only_error(&build("gfx942", "k.ll", call)),
         &["no intrinsic 'llvm.amdgcn.future'", "newer LLVM"],
     );
 }
@@ -85,7 +85,7 @@ fn bitcode_from_a_newer_llvm_is_called_that() {
     let letters = |at: usize| (0..18).map(|index| bit(at + index) << index).sum::<u64>();
     let version = (96..256).find(|at| letters(*at) == 54 | 54 << 6 | 62 << 12).unwrap();
     bitcode[(version + 6) / 8] |= 1 << ((version + 6) % 8);
-    assert_has(&only_error(&build("gfx942", "k.bc", bitcode)), &["from a newer LLVM, version 23"]);
+    assert_has(only_error(&build("gfx942", "k.bc", bitcode)), &["from a newer LLVM, version 23"]);
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn the_gpu_in_a_triple_is_enough_and_outlives_a_link() {
     let linked =
         compile(&build("any -Xclang -disable-llvm-passes -nogpulib", "k.ll", source).emit(Emit::Bitcode));
     assert_eq!(target_of(&compile(&build("any", "k.bc", &*linked.bytes)).bytes), "gfx1031");
-    assert_has(&only_error(&build("gfx942", "k.bc", linked.bytes)), &["gfx1031", "gfx942"]);
+    assert_has(only_error(&build("gfx942", "k.bc", linked.bytes)), &["gfx1031", "gfx942"]);
     assert_eq!(
         target_of(&compile(&build("any --target=amdgpu9.50-amd-amdhsa", "k.ll", KERNEL)).bytes),
         "gfx950"
@@ -59,7 +59,7 @@ fn a_triple_for_something_else_is_refused() {
         ("amdgpu13.10-amd-amdhsa", "unknown GPU 'gfx1310'"),
         ("amdgpu11.00-amd-amdpal", "this IR is for another machine"),
     ] {
-        assert_has(&only_error(&build("gfx1100", "k.ll", ir(triple))), &[said]);
+        assert_has(only_error(&build("gfx1100", "k.ll", ir(triple))), &[said]);
     }
 }
 

@@ -22,7 +22,7 @@ fn a_healthy_machine_has_no_problems() {
     let scratch = machine(&[90010, 110000]);
     let llvm = format!("with LLVM {}", scratch.run("llvm-config-22 --version").succeeded());
     assert_has(
-        &run(&scratch, "doctor", &[]).succeeded(),
+        run(&scratch, "doctor", &[]).succeeded(),
         &[
             concat!("Wavesmith ", env!("CARGO_PKG_VERSION")),
             &llvm,
@@ -40,12 +40,12 @@ fn a_healthy_machine_has_no_problems() {
 
 #[test]
 fn gpus_that_cannot_be_built_for_are_problems() {
-    assert_has(&findings(&machine(&[]), "GPU", &[]), &["note: the kernel driver lists none"]);
+    assert_has(findings(&machine(&[]), "GPU", &[]), &["note: the kernel driver lists none"]);
     let text = findings(&machine(&[990000, 0]), "GPU", &[]);
     assert_has(&text, &["problem: node 1: gfx9900", "newer Wavesmith", "problem: node 2", "newer kernel"]);
     let overridden = |version| findings(&machine(&[100301]), "GPU", &[("HSA_OVERRIDE_GFX_VERSION", version)]);
-    assert_has(&overridden("10.3.0"), &["ok: --arch native is gfx1030, as HSA_OVERRIDE_GFX_VERSION says"]);
-    assert_has(&overridden("ten"), &["problem: HSA_OVERRIDE_GFX_VERSION is 'ten'"]);
+    assert_has(overridden("10.3.0"), &["ok: --arch native is gfx1030, as HSA_OVERRIDE_GFX_VERSION says"]);
+    assert_has(overridden("ten"), &["problem: HSA_OVERRIDE_GFX_VERSION is 'ten'"]);
 }
 
 #[test]
@@ -55,12 +55,12 @@ fn a_wrong_worker_or_cache_is_found() {
         let text = findings(&scratch, "worker", &[("WAVESMITH_WORKER", worker)]);
         assert_has(&text, &["problem: libraries use WAVESMITH_WORKER", "unset WAVESMITH_WORKER"]);
     }
-    assert_has(&findings(&scratch, "worker", &[("PATH", "old")]), &["no wavesmith on PATH", "export PATH="]);
+    assert_has(findings(&scratch, "worker", &[("PATH", "old")]), &["no wavesmith on PATH", "export PATH="]);
     scratch.write("old/wavesmith", "");
-    assert_has(&findings(&scratch, "worker", &[("PATH", "old")]), &["another build, old/wavesmith"]);
+    assert_has(findings(&scratch, "worker", &[("PATH", "old")]), &["another build, old/wavesmith"]);
     let text = findings(&scratch, "cache", &[("WAVESMITH_CACHE_DIR", "k.cl/cache")]);
     assert_has(&text, &["problem: ", "cannot be written", "set WAVESMITH_CACHE_DIR"]);
-    assert_has(&findings(&scratch, "cache", &[("WAVESMITH_CACHE", "0")]), &["note: ", "keeps no results"]);
+    assert_has(findings(&scratch, "cache", &[("WAVESMITH_CACHE", "0")]), &["note: ", "keeps no results"]);
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn the_comgr_that_the_loader_picks_is_named() {
     let folder = installed("peer").join("lib").display().to_string();
     let amds =
         format!("note: libamd_comgr.so.2 is not Wavesmith's, {folder}/libamd_comgr.so.2; to use Wavesmith's");
-    assert_has(&findings(&scratch, "comgr", &[("LD_LIBRARY_PATH", &folder)]), &[&amds]);
+    assert_has(findings(&scratch, "comgr", &[("LD_LIBRARY_PATH", &folder)]), &[&amds]);
 
     scratch.write("empty.c", "").write("rocm/README", "");
     scratch.run("clang-22 -shared empty.c -o libgone.so").succeeded();
@@ -88,13 +88,13 @@ fn old_or_missing_device_libraries_are_named() {
     let scratch = machine(&[120500]);
     let with = |folder: &str, topic| findings(&scratch, topic, &[("WAVESMITH_DEVICE_LIBS", folder)]);
     let [current, old] = ["device-libs", "peer"].map(|name| installed(name).display().to_string());
-    assert_has(&with("", "device libraries"), &["ok: built in"]);
-    assert_has(&with(&current, "device libraries"), &["ok: from WAVESMITH_DEVICE_LIBS"]);
+    assert_has(with("", "device libraries"), &["ok: built in"]);
+    assert_has(with(&current, "device libraries"), &["ok: from WAVESMITH_DEVICE_LIBS"]);
     assert_has(
-        &with(&old, "device libraries"),
+        with(&old, "device libraries"),
         &["note: ", "older than ROCm 7.2", "compare-and-swap", "gfx12"],
     );
-    assert_has(&with(&old, "GPU"), &["problem: node 1: gfx1250, which is newer than the device libraries"]);
+    assert_has(with(&old, "GPU"), &["problem: node 1: gfx1250, which is newer than the device libraries"]);
     assert!(!with("gone", "worker").contains("problem"));
-    assert_has(&with("gone", "device libraries"), &["problem: ", "ocml.bc", "unset WAVESMITH_DEVICE_LIBS"]);
+    assert_has(with("gone", "device libraries"), &["problem: ", "ocml.bc", "unset WAVESMITH_DEVICE_LIBS"]);
 }

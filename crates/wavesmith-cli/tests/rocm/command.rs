@@ -19,8 +19,8 @@ fn every_function_of_amds_library_resolves() {
 #[test]
 fn an_unsupported_gpu_or_option_is_refused_before_the_run() {
     let refusal = |options: &str| Scratch::new().run(&format!("wavesmith exec {options} -- true")).failed(2);
-    assert_has(&refusal("--runtime rocm --arch gfx803"), &["ROCm 7 does not support gfx803"]);
-    assert_has(&refusal("--comgr rocm --arch gfx942"), &["--comgr needs --runtime rocm"]);
+    assert_has(refusal("--runtime rocm --arch gfx803"), &["ROCm 7 does not support gfx803"]);
+    assert_has(refusal("--comgr rocm --arch gfx942"), &["--comgr needs --runtime rocm"]);
 }
 
 #[test]
@@ -66,10 +66,10 @@ fn doctor_says_whether_it_can_work() {
         command.arg("doctor").env("ROCM_PATH", scratch.path("rocm")).env("OCL_ICD_VENDORS", "libamdocl64.so");
         Finished::of(&mut command).stdout
     };
-    assert_has(&doctor(), &["cannot run HIP programs", "cannot run OpenCL programs"]);
+    assert_has(doctor(), &["cannot run HIP programs", "cannot run OpenCL programs"]);
     scratch.write("rocm/lib/libamdhip64.so.6", "").write("rocm/lib/libamdocl64.so", "libamd_comgr.so.2");
-    assert_has(&doctor(), &["libamdhip64.so.6 is not from ROCm 7", "libamdocl64.so is not from ROCm 7"]);
+    assert_has(doctor(), &["libamdhip64.so.6 is not from ROCm 7", "libamdocl64.so is not from ROCm 7"]);
     fs::remove_dir_all(scratch.path("rocm/lib")).unwrap();
     symlink(rocm7().join(DEBIAN_LIBRARIES), scratch.path("rocm/lib")).unwrap();
-    assert_has(&doctor(), &["can run HIP programs", "can run OpenCL programs"]);
+    assert_has(doctor(), &["can run HIP programs", "can run OpenCL programs"]);
 }

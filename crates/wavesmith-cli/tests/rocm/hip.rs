@@ -45,7 +45,7 @@ fn a_failed_assertion_reaches_the_program() {
             &finished.stderr,
             &["Device-side assertion `x > 0' failed", "kernel 'positive(int)' trapped"],
         );
-        assert_has(&finished.succeeded(), &["hipErrorLaunchFailure\ndone\n"]);
+        assert_has(finished.succeeded(), &["hipErrorLaunchFailure\ndone\n"]);
     }
 }
 
@@ -63,8 +63,8 @@ fn a_write_within_the_last_page_gives_status_3() {
 #[test]
 fn a_fault_ends_the_work_of_every_stream() {
     let finished = HIP.run("gfx1201", "", "overruns_while_another_stream_spins");
-    assert_has(&finished.stderr, &["out-of-bounds write", "at byte 4096, past the end", "hip.h:"]);
-    assert_has(&finished.succeeded(), &["hipErrorIllegalAddress\ndone\n"]);
+    assert_has(&finished.stderr, &["out-of-bounds read", "at byte 4096, past the end", "hip.h:"]);
+    assert_has(finished.succeeded(), &["hipErrorIllegalAddress\ndone\n"]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn a_bad_packet_is_explained_and_fails_the_queue() {
         ("size", "at most 1024 work-items"),
         ("type", "is of the type 4, which is not emulated"),
     ] {
-        assert_has(&HSA.run("gfx1100", "", &format!("bad_packet {spoiled}")).failed(0), &[report]);
+        assert_has(HSA.run("gfx1100", "", &format!("bad_packet {spoiled}")).failed(0), &[report]);
     }
 }
 

@@ -42,8 +42,8 @@ fn amds_comgr_gives_the_same_results() {
 
 #[test]
 fn the_runtime_gets_the_comgr_that_was_asked_for() {
-    assert_has(&OUTCOMES.run("gfx942", "", "comgr").succeeded(), &["libamd_comgr3.so"]);
-    assert_has(&OUTCOMES.run("gfx942", "--comgr rocm", "comgr").succeeded(), &["rocm7/usr/lib"]);
+    assert_has(OUTCOMES.run("gfx942", "", "comgr").succeeded(), &["libamd_comgr3.so"]);
+    assert_has(OUTCOMES.run("gfx942", "--comgr rocm", "comgr").succeeded(), &["rocm7/usr/lib"]);
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_write_within_the_last_page_is_carried_out_unless_checked() {
 
 #[test]
 fn findings_name_their_lines() {
-    assert_has(&OUTCOMES.run("gfx1100", "--check", "race").failed(3), &[":2:6: error: race in 'k'"]);
+    assert_has(OUTCOMES.run("gfx1100", "--check", "race").failed(3), &[":2:6: error: race in 'k'"]);
     let report = OUTCOMES.run("gfx942", "--check", "unset").failed(3);
     assert_has(&report, &[":3:9: error: uninitialized in 'k'", "byte 4 of allocation"]);
     assert!(!report.contains(":2:"), "the runtime's fill has set the first element:\n{report}");

@@ -16,7 +16,7 @@ fn names_and_default_versions_follow_the_major() {
         [(2, ["a.b/k.x.cl.bc.o", "a.b/bare.bc.o"], 5), (3, ["a.b/k.x.o", "a.b/bare.o"], 6)]
     {
         assert_has(
-            &folder.succeed(major, words),
+            folder.succeed(major, words),
             &[&format!("RELOCATABLE {}\n  RELOCATABLE {}\n", names[0], names[1])],
         );
         assert_eq!(CodeObject::parse(&folder.read("out0")).unwrap().version_number(), version);
@@ -70,13 +70,13 @@ fn refusals_say_why() {
     let folder = Folder::with(&[("k.cl", FILL)]);
     for action in ["COMPILE_SPIRV_TO_RELOCATABLE", "TRANSLATE_SPIRV_TO_BC", "COMPILE_SOURCE_TO_SPIRV"] {
         assert_has(
-            &folder.fail(3, &format!("SPIRV:k.cl {action}"), "ERROR"),
+            folder.fail(3, &format!("SPIRV:k.cl {action}"), "ERROR"),
             &[&format!("{action} is not supported")],
         );
     }
     for input in ["RELOCATABLE", "EXECUTABLE", "BYTES"] {
         assert_has(
-            &folder.fail(3, &format!("DISASSEMBLE_{input}_TO_SOURCE"), "INVALID_ARGUMENT"),
+            folder.fail(3, &format!("DISASSEMBLE_{input}_TO_SOURCE"), "INVALID_ARGUMENT"),
             &["as it is by comgr 3.6"],
         );
     }
@@ -95,7 +95,7 @@ fn refusals_say_why() {
             "gfx1100, but the build is for gfx90a",
         ),
     ] {
-        assert_has(&folder.fail(major, &format!("{OPENCL} {words}"), status), &[reason]);
+        assert_has(folder.fail(major, &format!("{OPENCL} {words}"), status), &[reason]);
     }
 }
 
@@ -108,7 +108,7 @@ fn logs_are_text_under_the_callers_names() {
     assert!(log.ends_with("1 warning and 1 error generated.\n"), "{log}");
     folder.write("k.cl", FILL);
     folder.succeed(2, &format!("{OPENCL} -DN=1 -mllvm -print-after=instcombine COMPILE_SOURCE_TO_BC"));
-    assert_has(&folder.text("log"), &["IR Dump After InstCombinePass"]);
+    assert_has(folder.text("log"), &["IR Dump After InstCombinePass"]);
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn inline_assembly_keeps_its_line_through_bitcode() {
         ("b.cl", "kernel void b() {\n  __asm(\"v_nonsense\");\n}"),
     ]);
     let words = "isa=@gfx1100 language=OPENCL_1_2 SOURCE:a.cl SOURCE:b.cl COMPILE_SOURCE_TO_BC LINK_BC_TO_BC CODEGEN_BC_TO_RELOCATABLE";
-    assert_has(&folder.fail(2, words, "ERROR"), &["b.cl:2:9: error: invalid instruction"]);
+    assert_has(folder.fail(2, words, "ERROR"), &["b.cl:2:9: error: invalid instruction"]);
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn objects_linked_together_keep_their_kernels_and_refuse_two_versions() {
         "SOURCE:a.hip {compile} COMPILE_SOURCE_TO_RELOCATABLE RELOCATABLE:b.o LINK_RELOCATABLE_TO_EXECUTABLE"
     );
     assert_has(
-        &folder.fail(3, &words, "ERROR"),
+        folder.fail(3, &words, "ERROR"),
         &["'b.o' is for code object version 4, but 'a.o' is for code object version 6"],
     );
 }
@@ -164,7 +164,7 @@ fn fat_binaries_are_made_and_taken_apart() {
     let folder =
         Folder::with(&[("k.hip", "extern \"C\" __global__ void k(int *x) { x[threadIdx.x] = warpSize; }")]);
     assert_has(
-        &folder.succeed(
+        folder.succeed(
             2,
             "isa=@gfx1100 language=HIP SOURCE:k.hip --offload-arch=gfx90a COMPILE_SOURCE_TO_FATBIN",
         ),
@@ -178,7 +178,7 @@ fn fat_binaries_are_made_and_taken_apart() {
     assert_eq!(folder.emulate(&format!("out2 {RUN}")), "32 32 32");
 
     folder.write("cut", &folder.read("packed")[..100]);
-    assert_has(&folder.fail(3, "OBJ_BUNDLE:cut entry=hipv4-@gfx1100 UNBUNDLE", "ERROR"), &["cut: error: "]);
+    assert_has(folder.fail(3, "OBJ_BUNDLE:cut entry=hipv4-@gfx1100 UNBUNDLE", "ERROR"), &["cut: error: "]);
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn archives_and_packages_are_taken_apart() {
     folder.run("wavesmith build k.cl -DN=3 --arch gfx1100,gfx90a --emit bitcode -o k.bundle").succeeded();
     folder.run("llvm-ar-22 rc k.a k.bundle").succeeded();
     assert_has(
-        &folder.succeed(3, "AR_BUNDLE:k.a entry=hip-@gfx90a UNBUNDLE"),
+        folder.succeed(3, "AR_BUNDLE:k.a entry=hip-@gfx90a UNBUNDLE"),
         &["AR k-hip-amdgcn-amd-amdhsa--gfx90a.a"],
     );
     folder.run("llvm-ar-22 x out0").succeeded();
@@ -207,7 +207,7 @@ fn archives_and_packages_are_taken_apart() {
     let outputs = folder.succeed(3, &format!("PACKAGE:k.pkg {ids} UNPACKAGE"));
     assert_has(&outputs, &["BC k-amdgcn-amd-amdhsa-gfx90a.bc\n  EXECUTABLE k-amdgcn-amd-amdhsa-gfx1100.o\n"]);
     assert_eq!([folder.read("out0"), folder.read("out1")], [folder.read("0.bc"), folder.read("k.o")]);
-    assert_has(&folder.text("log"), &["no image for amdgcn-amd-amdhsa and gfx1030"]);
+    assert_has(folder.text("log"), &["no image for amdgcn-amd-amdhsa and gfx1030"]);
 }
 
 #[test]

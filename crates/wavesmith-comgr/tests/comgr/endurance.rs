@@ -31,6 +31,6 @@ fn a_limit_on_the_size_of_files_does_not_end_the_host() {
     limited.arg("--fsize=65536").arg(actions.get_program()).args(actions.get_args());
     limited.env("AMD_COMGR_SAVE_TEMPS", "1").env("TMPDIR", folder.path(""));
     Finished::of(limited.env("AMD_COMGR_REDIRECT_LOGS", "copied.log")).succeeded();
-    assert_has(&folder.text("log"), &["cannot save the action's files: file too large"]);
-    assert_has(&folder.text("log"), &["cannot write to copied.log: file too large"]);
+    assert_has(folder.text("log"), &["cannot save the action's files: file too large"]);
+    assert_has(folder.text("log"), &["cannot write to copied.log: file too large"]);
 }

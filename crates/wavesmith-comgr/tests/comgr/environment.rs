@@ -29,7 +29,7 @@ fn logs_are_copied_where_the_user_asks() {
     }
     assert_eq!(folder.text("copy"), folder.text("log").repeat(2));
     compile(&folder, 2, &[("REDIRECT_LOGS", "no/such/folder")]);
-    assert_has(&folder.text("log"), &["cannot write to no/such/folder"]);
+    assert_has(folder.text("log"), &["cannot write to no/such/folder"]);
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn time_statistics_go_to_a_file() {
 fn files_are_written_only_on_request_and_inside_their_folder() {
     let folder = folder();
     compile(&folder, 2, &[("SAVE_TEMPS", "1")]);
-    assert_has(&folder.text("log"), &["cannot save the action's files"]);
+    assert_has(folder.text("log"), &["cannot save the action's files"]);
     fs::create_dir(folder.path("a tmp")).unwrap();
     let saved =
         || fs::read_dir(folder.path("a tmp")).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
@@ -75,11 +75,11 @@ fn files_are_written_only_on_request_and_inside_their_folder() {
 
     compile(&folder, 3, &[("SAVE_LLVM_TEMPS", "1")]);
     let [root] = &saved()[..] else { panic!("{:?}", saved()) };
-    assert_has(&folder.text("log"), &[root.to_str().unwrap()]);
+    assert_has(folder.text("log"), &[root.to_str().unwrap()]);
     for (name, same_as) in [("input/k.hip", "k.hip"), ("include/n.h", "k.hip"), ("output/k.bc", "out0")] {
         assert_eq!(fs::read(root.join(name)).unwrap(), folder.read(same_as));
     }
-    assert_has(&fs::read_to_string(root.join("output/k.hip.s")).unwrap(), &["s_endpgm"]);
+    assert_has(fs::read_to_string(root.join("output/k.hip.s")).unwrap(), &["s_endpgm"]);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn an_installed_rocms_headers_are_found() {
         Folder::with(&[("k.hip", "#include <hip/extra.h>"), ("rocm/include/hip/extra.h", "int from_rocm;")]);
     let mut command = folder.actions(2, "language=HIP SOURCE:k.hip SOURCE_TO_PREPROCESSOR");
     Finished::of(command.env("ROCM_PATH", folder.path("rocm"))).succeeded();
-    assert_has(&folder.text("out0"), &["int from_rocm;"]);
+    assert_has(folder.text("out0"), &["int from_rocm;"]);
 }
 
 #[test]
@@ -113,10 +113,10 @@ fn other_device_libraries_can_be_named() {
     let words = "isa=@gfx1100 language=OPENCL_1_2 SOURCE:k.cl -O3 COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC CODEGEN_BC_TO_ASSEMBLY";
     for major in [2, 3] {
         folder.succeed(major, words);
-        assert_has(&folder.text("out0"), &["global_atomic_or_b32"]);
+        assert_has(folder.text("out0"), &["global_atomic_or_b32"]);
         // ROCm 6's make a loop of it.
         Finished::of(folder.actions(major, words).env("WAVESMITH_DEVICE_LIBS", installed("peer")))
             .succeeded();
-        assert_has(&folder.text("out0"), &["global_atomic_cmpswap_b32"]);
+        assert_has(folder.text("out0"), &["global_atomic_cmpswap_b32"]);
     }
 }

@@ -21,7 +21,7 @@ pub fn hiprtc(folder: &Folder, words: &[&str]) -> Finished {
 #[track_caller]
 fn assert_made_by_us(code: &[u8]) {
     let comment = CodeObject::parse(code).unwrap().section(".comment").unwrap().data;
-    assert_has(&String::from_utf8_lossy(comment), &["clang version 22"]);
+    assert_has(String::from_utf8_lossy(comment), &["clang version 22"]);
 }
 
 const TEMPLATES: &str = r#"
@@ -95,10 +95,7 @@ fn printf_assert_and_standard_headers() {
     assert_eq!(folder.emulate("k.so --grid 1 --block 1 --arg u32[1] --print 0"), u32::MAX.to_string());
     compile("hiprtc_assert_printf.hip");
     assert_eq!(folder.emulate("k.so --grid 1 --block 2 --arg i32[]=7"), "lane 0\nlane 1");
-    assert_has(
-        &folder.run("wavesmith run k.so --grid 1 --block 1 --arg i32[]=8").failed(3),
-        &["dst[0] == 7"],
-    );
+    assert_has(folder.run("wavesmith run k.so --grid 1 --block 1 --arg i32[]=8").failed(3), &["dst[0] == 7"]);
 }
 
 #[test]
@@ -110,7 +107,7 @@ fn errors_reach_the_programs_log() {
     let log = |source, option| {
         hiprtc(&folder, &["compile", "k.so", source, "--offload-arch=gfx1100", option]).failed(1)
     };
-    assert_has(&log("typo.hip", "-O3"), &["typo.hip:1:34: error: use of undeclared identifier 'y'"]);
-    assert_has(&log("missing.hip", "-O3"), &["undefined symbol 'f()', used by 'k(int*)'"]);
-    assert_has(&log("typo.hip", "-mllvm=-no-such-option"), &["no-such-option"]);
+    assert_has(log("typo.hip", "-O3"), &["typo.hip:1:34: error: use of undeclared identifier 'y'"]);
+    assert_has(log("missing.hip", "-O3"), &["undefined symbol 'f()', used by 'k(int*)'"]);
+    assert_has(log("typo.hip", "-mllvm=-no-such-option"), &["no-such-option"]);
 }

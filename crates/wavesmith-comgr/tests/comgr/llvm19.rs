@@ -130,7 +130,7 @@ fn the_device_libraries_are_readable_alone_and_linked() {
     assert_near(&folder.emulate("out0 --grid 1 --block 1 --arg f32[]=2 --print 0"), [2f64.exp()]);
 
     folder.succeed(2, &format!("{added} LINK_BC_TO_BC"));
-    assert_has(&read_with_19(&folder, "out0"), &["@_Z3expf("]);
+    assert_has(read_with_19(&folder, "out0"), &["@_Z3expf("]);
 }
 
 #[test]
@@ -213,7 +213,7 @@ fn what_llvm_19_lacks_is_put_in_its_terms() {
     // That file is LLVM 19's own work, and has nothing of the original.
     folder.succeed(2, "isa=@gfx1100 BC:read.bc CODEGEN_BC_TO_ASSEMBLY");
     for instruction in ["buffer_load_b32", "dpp8:[1,0,0,0,0,0,0,0]"] {
-        assert_has(&folder.text("out0"), &[instruction]);
+        assert_has(folder.text("out0"), &[instruction]);
     }
     quietly(&folder, "llvm-extract-19 --func=k --func=pair read.bc -o k.bc");
     folder.succeed(2, &format!("isa=@gfx1100 BC:k.bc {GENERATE_AND_LINK}"));

@@ -67,6 +67,6 @@ fn the_log_has_the_same_explanations() {
             major,
             &format!("isa=@gfx90a language=HIP SOURCE:k.hip COMPILE_SOURCE_TO_BC {GENERATE_AND_LINK}"),
         );
-        assert_has(&folder.text("log"), &["128-bit integer at offset 8"]);
+        assert_has(folder.text("log"), &["128-bit integer at offset 8"]);
     }
 }

@@ -69,8 +69,8 @@ fn a_library_without_its_worker_says_where_it_looked() {
     let mut command =
         folder.actions(3, "isa=@gfx1100 language=OPENCL_1_2 SOURCE:k.cl COMPILE_SOURCE_TO_EXECUTABLE");
     Finished::of(command.env("LD_LIBRARY_PATH", "alone/lib")).failed(1);
-    assert_has(&folder.text("log"), &["cannot find the `wavesmith` executable"]);
-    assert_has(&folder.text("log"), &["/alone/bin/wavesmith"]);
+    assert_has(folder.text("log"), &["cannot find the `wavesmith` executable"]);
+    assert_has(folder.text("log"), &["/alone/bin/wavesmith"]);
     Finished::of(command.env("WAVESMITH_WORKER", dist("bin/wavesmith"))).succeeded();
 }
 

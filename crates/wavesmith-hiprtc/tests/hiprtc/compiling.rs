@@ -107,11 +107,11 @@ fn a_program_for_hip_6_has_the_integers_and_traits_that_it_counts_on() {
     folder.write("k.hip", source);
     let words = ["compile", "k.so", "k.hip", "--offload-arch=gfx90a", "name=k<uint64_t>"];
     for library in [Library::Amds6, Library::Ours6] {
-        assert_has(&library.run(&folder, &words).succeeded(), &["_Z1kIyEvPT_"]);
+        assert_has(library.run(&folder, &words).succeeded(), &["_Z1kIyEvPT_"]);
         assert_eq!(emulate(&folder, "k.so --grid 1 --block 1 --arg u64[1] --arg u32=5 --print 0"), "70");
     }
     for library in [Library::Amds, Library::Ours] {
-        assert_has(&library.run(&folder, &words).failed(1), &["'enable_if'"]);
+        assert_has(library.run(&folder, &words).failed(1), &["'enable_if'"]);
     }
 }
 
@@ -132,7 +132,7 @@ fn the_environment_names_the_gpu_and_adds_options() {
         compile(gpu, last).succeeded();
         assert_eq!(emulate(&folder, "k.so --grid 1 --block 1 --arg i32[1] --print 0"), expected);
     }
-    assert_has(&compile("", "-O3").failed(1), &["no GPU is named"]);
-    assert_has(&compile("gfx1", "-O3").failed(1), &["WAVESMITH_HIP_ARCH: "]);
-    assert_has(&compile("gfx90a", "--offload-arch=gfx90a,gfx942").failed(1), &["one GPU"]);
+    assert_has(compile("", "-O3").failed(1), &["no GPU is named"]);
+    assert_has(compile("gfx1", "-O3").failed(1), &["WAVESMITH_HIP_ARCH: "]);
+    assert_has(compile("gfx90a", "--offload-arch=gfx90a,gfx942").failed(1), &["one GPU"]);
 }
