@@ -16,9 +16,11 @@ mod without_run;
 pub use brief::brief;
 pub use finding::{Finding, FindingKind};
 pub use footprint::{Footprint, Touch};
-pub use hazards::{Hazard, HazardTracker, frees_vgprs};
+pub use hazards::{Hazard, HazardTracker, Histories, Remedy, frees_vgprs};
 pub use memory_model::{Invalidation, MemoryModel, Scope};
 pub use outstanding::{Outstanding, Queue, WaitLimit};
 pub use register_set::RegisterSet;
 pub use site::{Site, SourceLine, WorkItem};
-pub use without_run::{EntryPoint, MachineCode, broken_rules, check_without_run, undecoded_targets};
+pub use without_run::{
+    EntryPoint, MachineCode, broken_rules, check_without_run, is_wide_shift, undecoded_targets,
+};

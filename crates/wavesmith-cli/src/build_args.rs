@@ -3,8 +3,8 @@
 use crate::{arch, clang_flags, failure::Failure, messages::Format};
 use std::{os::fd::AsFd, path::PathBuf, sync::OnceLock, time::Duration};
 use wavesmith::{
-    Build, CodeObjectVersion, Compiler, CompilerBuilder, Emit, Input, Language, LibraryGroup, PrintfKind,
-    Target, inspect::Binary, native,
+    Backend, Build, CodeObjectVersion, Compiler, CompilerBuilder, Emit, Input, Language, LibraryGroup,
+    PrintfKind, Target, inspect::Binary, native,
 };
 use wavesmith_job::options::{self, ClangFlags, Meaning};
 
@@ -33,6 +33,10 @@ pub struct BuildArgs {
     /// Use the device libraries of another ROCm
     #[arg(long, value_name = "DIR")]
     device_libs: Option<PathBuf>,
+
+    /// `fast` is Wavesmith's own, which has not run on a GPU; `fast-only` refuses to fall back [default: llvm]
+    #[arg(long, value_name = "llvm|fast|fast-only")]
+    backend: Option<Backend>,
 
     /// Stop a compile that takes longer than this [default: 600]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
@@ -131,6 +135,9 @@ impl BuildArgs {
         }
         if let Some(version) = self.code_object_version {
             build = build.code_object_version(version);
+        }
+        if let Some(backend) = self.backend {
+            build = build.backend(backend);
         }
         if let Some(kind) = self.printf {
             build = build.printf(kind);

@@ -239,6 +239,8 @@ pub enum Stage {
     Generate,
     /// The linker.
     Link,
+    /// Wavesmith's own optimiser and back end, with the checks of their code.
+    FastBackEnd,
 }
 
 impl fmt::Display for Stage {
@@ -253,6 +255,7 @@ impl fmt::Display for Stage {
             Self::Optimize => "optimise",
             Self::Generate => "generate",
             Self::Link => "link",
+            Self::FastBackEnd => "fast",
         })
     }
 }

@@ -90,12 +90,14 @@ struct Decoder {
         context(common.triple, common.syntax.get(), common.registers.get(), subtarget.get()),
         disassembler(common.target.createMCDisassembler(*subtarget, context)),
         printer(common.target.createMCInstPrinter(common.triple, 0, *common.syntax, *common.instructions,
-                                                  *common.registers)) {}
+                                                  *common.registers)),
+        encoder(common.target.createMCCodeEmitter(*common.instructions, context)) {}
 
   std::unique_ptr<MCSubtargetInfo> subtarget;
   MCContext context;
   std::unique_ptr<MCDisassembler> disassembler;
   std::unique_ptr<MCInstPrinter> printer;
+  std::unique_ptr<MCCodeEmitter> encoder;
 };
 
 // Kept, since a client may ask for one instruction at a time.
@@ -172,6 +174,19 @@ MCInst sampleInstruction(const Decoder &decoder, unsigned opcode) {
   return instruction;
 }
 
+// Encodes a sample of the opcode into `bytes`, and decodes that.
+std::optional<MCInst> roundTrip(Decoder &decoder, unsigned opcode, SmallVectorImpl<char> &bytes) {
+  SmallVector<MCFixup> fixups;
+  decoder.encoder->encodeInstruction(sampleInstruction(decoder, opcode), bytes, fixups, *decoder.subtarget);
+  bytes.resize(2 * longestInstruction);
+  MCInst decoded;
+  uint64_t size = 0;
+  auto status = decoder.disassembler->getInstruction(
+      decoded, size, arrayRefFromStringRef({bytes.data(), longestInstruction}), 0, nulls());
+  bytes.resize(size);
+  return status == MCDisassembler::Fail ? std::nullopt : std::optional(decoded);
+}
+
 // LLVM's decoder crashes on gfx12's barrier instructions if a literal names the barrier, which none can.
 bool crashesDecoder(StringRef processor, ArrayRef<uint8_t> bytes) {
   bool isScalarWithLiteral = bytes[3] == 0xbe && bytes[2] >= 0x80 && bytes[0] == 0xff;
@@ -244,22 +259,24 @@ extern "C" void wavesmith_describe_opcode(Slice processor, Slice features, uint3
 extern "C" void wavesmith_sample_opcodes(Slice processor, Slice features, Sink receive) {
   Decoder &decoder = decoderFor(processor.ref(), features.ref());
   const MCInstrInfo &instructions = *tables().instructions;
-  const std::unique_ptr<MCCodeEmitter> encoder{
-      tables().target.createMCCodeEmitter(instructions, decoder.context)};
   for (unsigned opcode = 0; opcode < instructions.getNumOpcodes(); ++opcode) {
     if (instructions.get(opcode).isPseudo() || instructions.get(opcode).isPreISelOpcode())
       continue;
     SmallVector<char> bytes;
-    SmallVector<MCFixup> fixups;
-    encoder->encodeInstruction(sampleInstruction(decoder, opcode), bytes, fixups, *decoder.subtarget);
-    bytes.resize(2 * longestInstruction);
-    MCInst decoded;
-    uint64_t size = 0;
-    auto status = decoder.disassembler->getInstruction(
-        decoded, size, arrayRefFromStringRef({bytes.data(), longestInstruction}), 0, nulls());
-    if (status != MCDisassembler::Fail && decoded.getOpcode() == opcode)
-      receive(slice({bytes.data(), size}));
+    if (std::optional<MCInst> decoded = roundTrip(decoder, opcode, bytes);
+        decoded && decoded->getOpcode() == opcode)
+      receive(slice({bytes.data(), bytes.size()}));
   }
+}
+
+// How the opcode's assembly starts, or nothing if the processor lacks the instruction. Operands may decide
+// which of an instruction's opcodes the decoder gives, so any of them counts.
+extern "C" void wavesmith_opcode_head(Slice processor, Slice features, uint32_t opcode, Slice *out) {
+  Decoder &decoder = decoderFor(processor.ref(), features.ref());
+  SmallVector<char> bytes;
+  std::optional<MCInst> decoded = roundTrip(decoder, opcode, bytes);
+  StringRef head = decoder.printer->getMnemonic(sampleInstruction(decoder, opcode)).first;
+  *out = decoded && head == decoder.printer->getMnemonic(*decoded).first ? slice(head) : Slice{};
 }
 
 extern "C" void wavesmith_register_name(uint32_t id, Slice *out) {

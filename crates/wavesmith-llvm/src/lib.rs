@@ -38,10 +38,13 @@ mod stages;
 // Workarounds: corrections for LLVM's faults.
 mod workarounds;
 
-// Session: answers one request.
+// Machine code: reading it, reviewing it, and making it with our own back end.
 mod disassemble;
-mod names;
+mod fast;
 mod review;
+
+// Session: answers one request.
+mod names;
 mod session;
 
 // Worker: the process and its socket.

@@ -286,6 +286,13 @@ impl Settings {
     }
 }
 
+impl Settings {
+    /// Our back end optimises at every level, and leaves loops alone only where size is asked for.
+    pub fn unrolls_in_own_back_end(&self) -> bool {
+        self.passes.unroll_loops || self.level == OptLevel::O0
+    }
+}
+
 /// Whether the back end may fuse any product and sum, whatever their instructions say. IR keeps its own choices.
 fn fuses_everything(invocation: &Invocation) -> bool {
     let is_relaxed =

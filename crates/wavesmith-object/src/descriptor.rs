@@ -1,6 +1,6 @@
 use crate::Result;
 use crate::reader::Reader;
-use wavesmith_target::{Processor, WaveSize};
+use wavesmith_target::{Generation, Processor, WaveSize};
 
 /// The 64 bytes that tell the GPU how to start a kernel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -265,6 +265,61 @@ impl KernelDescriptor {
     /// Whether loads leave their counter in order. Before gfx10 there is no such setting.
     pub fn memory_ordered(&self, processor: Processor) -> Option<bool> {
         processor.has_memory_order_setting().then(|| bits(self.rsrc1, 30, 1) != 0)
+    }
+}
+
+/// How a kernel wants its waves to start.
+#[derive(Clone, Copy, Debug)]
+pub struct KernelStart<'a> {
+    /// The size of a wave.
+    pub wave_size: WaveSize,
+    /// Whether a work-group may spread over both compute units of a work-group processor.
+    pub wgp_mode: bool,
+    /// Whether single precision flushes denormals.
+    pub flushes_denormals: bool,
+    /// The values in its first SGPRs.
+    pub user_sgprs: &'a [UserSgpr],
+    /// The registers that those take, with any padding.
+    pub user_sgpr_count: u32,
+    /// Which of its work-group's x, y and z it asks for.
+    pub workgroup_ids: [bool; 3],
+    /// How many of the work-item's x, y and z it asks for.
+    pub workitem_id_dimensions: u32,
+    /// The bytes of its code, some of which are fetched ahead from gfx11 on.
+    pub code_size: u32,
+}
+
+impl KernelDescriptor {
+    /// One with LLVM's usual modes, which has no memory and the fewest registers so far.
+    pub fn new(processor: Processor, start: &KernelStart<'_>) -> Self {
+        const CACHE_LINE: u32 = 128;
+        let bit = |is_set: bool, position: u32| u32::from(is_set) << position;
+        let (has_modes, is_rdna) =
+            (processor.has_ieee_and_dx10_modes(), processor.has_memory_order_setting());
+        let denormals = if start.flushes_denormals { 0b1100 } else { 0b1111 };
+        let [x, y, z] = start.workgroup_ids;
+        let most_prefetched = match processor.generation() {
+            Generation::Gfx11 => 63,
+            Generation::Gfx12 => 255,
+            _ => 0,
+        };
+        let wanted = start.user_sgprs.iter().map(|&sgpr| 1 << sgpr as u16).sum::<u16>();
+        Self {
+            rsrc1: denormals << 16
+                | bit(has_modes, 21)
+                | bit(has_modes, 23)
+                | bit(start.wgp_mode, 29)
+                | bit(is_rdna, 30)
+                | bit(is_rdna, 31),
+            rsrc2: start.user_sgpr_count << 1
+                | bit(x, 7)
+                | bit(y, 8)
+                | bit(z, 9)
+                | (start.workitem_id_dimensions - 1) << 11,
+            rsrc3: start.code_size.div_ceil(CACHE_LINE).min(most_prefetched) << 4,
+            properties: wanted | bit(start.wave_size == WaveSize::Wave32, 10) as u16,
+            ..Self::default()
+        }
     }
 }
 

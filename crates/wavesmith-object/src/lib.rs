@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 
 pub mod archive;
+mod backend_note;
 pub mod bundle;
 mod choose;
 mod code_object;
@@ -26,6 +27,7 @@ mod place;
 mod reader;
 pub mod relocation;
 
+pub use backend_note::BackendNote;
 pub use choose::{ChoiceError, choose_kernel};
 pub use code_object::CodeObject;
 pub use debug::{Definition, Frame, Symbolizer};
@@ -33,7 +35,7 @@ pub use debug::{Definition, Frame, Symbolizer};
 pub use debug::{
     FunctionVariables, PlacedVariable, Pointee, PointerRole, PointerUse, UnsetValue, data_behind_parameters,
 };
-pub use descriptor::{KernelDescriptor, UserSgpr};
+pub use descriptor::{KernelDescriptor, KernelStart, UserSgpr};
 pub use error::{Error, Result};
 pub use fat::{Format, Group, Image, ImageKind, find_groups, leading_size};
 pub use magic::{FileKind, is_bitcode};

@@ -49,6 +49,12 @@ pub const NONE: u32 = 0;
 pub const ABS32: Kind = kind(6, "R_AMDGPU_ABS32", "", Base::Absolute, Field::Word32);
 /// A symbol's address in 64 bits.
 pub const ABS64: Kind = kind(3, "R_AMDGPU_ABS64", "@abs64", Base::Absolute, Field::Word64);
+/// The distance to a symbol in 64 bits.
+pub const REL64: Kind = kind(5, "R_AMDGPU_REL64", "@rel64", Base::Pc, Field::Word64);
+/// The low half of that.
+pub const REL32_LO: Kind = kind(10, "R_AMDGPU_REL32_LO", "@rel32@lo", Base::Pc, Field::Low32);
+/// The high half.
+pub const REL32_HI: Kind = kind(11, "R_AMDGPU_REL32_HI", "@rel32@hi", Base::Pc, Field::High32);
 /// The address that the file is loaded at, plus the addend. Only an executable may hold it.
 pub const RELATIVE64: Kind = kind(13, "R_AMDGPU_RELATIVE64", "", Base::Absolute, Field::Word64);
 
@@ -57,13 +63,13 @@ static KINDS: [Kind; 13] = [
     kind(2, "R_AMDGPU_ABS32_HI", "@abs32@hi", Base::Absolute, Field::High32),
     ABS64,
     kind(4, "R_AMDGPU_REL32", "", Base::Pc, Field::Signed32),
-    kind(5, "R_AMDGPU_REL64", "@rel64", Base::Pc, Field::Word64),
+    REL64,
     ABS32,
     kind(7, "R_AMDGPU_GOTPCREL", "@gotpcrel", Base::Got, Field::Signed32),
     kind(8, "R_AMDGPU_GOTPCREL32_LO", "@gotpcrel32@lo", Base::Got, Field::Low32),
     kind(9, "R_AMDGPU_GOTPCREL32_HI", "@gotpcrel32@hi", Base::Got, Field::High32),
-    kind(10, "R_AMDGPU_REL32_LO", "@rel32@lo", Base::Pc, Field::Low32),
-    kind(11, "R_AMDGPU_REL32_HI", "@rel32@hi", Base::Pc, Field::High32),
+    REL32_LO,
+    REL32_HI,
     RELATIVE64,
     kind(14, "R_AMDGPU_REL16", "", Base::Pc, Field::Branch16),
 ];

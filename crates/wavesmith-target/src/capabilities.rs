@@ -305,3 +305,36 @@ impl Processor {
         self.generation() == Generation::Gfx11
     }
 }
+
+/// What Wavesmith's own back end asks.
+impl Processor {
+    /// Whether that back end knows its code for waves of this size.
+    pub fn has_own_back_end(self, size: WaveSize) -> bool {
+        match self.generation() {
+            Generation::Gfx9 => self.has_unified_vgprs(),
+            Generation::Gfx10 => self.version().minor >= 3 && size == WaveSize::Wave32,
+            Generation::Gfx11 | Generation::Gfx12 => !self.is_gfx125() && size == WaveSize::Wave32,
+            _ => false,
+        }
+    }
+
+    /// Whether every atomic works on any memory, as long as its scope is not the whole system.
+    pub fn has_agent_atomics_on_any_memory(self) -> bool {
+        self.is_cdna3_or_later() || self.generation() >= Generation::Gfx12
+    }
+
+    /// Whether an atomic sum of floats in global memory keeps denormals.
+    pub fn has_denormal_float_atomics(self) -> bool {
+        self.is_cdna3_or_later() || self.generation() >= Generation::Gfx11
+    }
+
+    /// Whether a wave32 can issue two simple vector instructions as one.
+    pub fn has_dual_issue(self) -> bool {
+        self.generation() >= Generation::Gfx11
+    }
+
+    /// Whether a carry that is not wanted can go to the register `null`.
+    pub fn has_null_register(self) -> bool {
+        self.generation() >= Generation::Gfx10
+    }
+}

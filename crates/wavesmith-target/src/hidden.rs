@@ -45,6 +45,11 @@ impl CodeObjectVersion {
         u64::from(explicit_size).next_multiple_of(8)
     }
 
+    /// The size of the block of hidden arguments.
+    pub fn hidden_arguments_size(self) -> u32 {
+        if self == Self::V4 { 56 } else { 256 }
+    }
+
     /// Every hidden argument of this version. In version 4, printf and hostcall share one place.
     pub fn hidden_arguments(self) -> impl Iterator<Item = HiddenArgument> {
         LAYOUT.iter().filter_map(move |&(name, size, in_version_4, later)| {

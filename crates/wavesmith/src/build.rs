@@ -1,7 +1,10 @@
 use crate::{Emit, Input};
 use serde::{Deserialize, Serialize};
 use std::{env, ffi::OsString, path::PathBuf};
-use wavesmith_job::{Header, LibraryGroup, PrintfKind, Side};
+use wavesmith_job::{
+    Header, LibraryGroup, PrintfKind, Side,
+    options::{BACKEND_FLAG, Backend},
+};
 use wavesmith_target::{CodeObjectVersion, Target};
 
 /// What to build, for [`Compiler::build`](crate::Compiler::build). Cloning shares the inputs' bytes.
@@ -78,6 +81,11 @@ impl Build {
     /// Chooses how HIP's printf reaches the host. The default is hostcall.
     pub fn printf(self, kind: PrintfKind) -> Self {
         Self { printf: Some(kind), ..self }
+    }
+
+    /// Chooses the back end, as `--backend=` among the flags does. The default is `WAVESMITH_BACKEND`, or else LLVM's.
+    pub fn backend(self, backend: Backend) -> Self {
+        self.options([format!("{BACKEND_FLAG}{backend}")])
     }
 
     /// Leaves parts of the device library out. [`LibraryGroup::ALL`] leaves it all out.

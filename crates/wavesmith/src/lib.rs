@@ -46,7 +46,9 @@ pub use compiler::{Compiler, CompilerBuilder};
 pub use emit::Emit;
 pub use input::Input;
 pub use output::{BuildError, Output};
-pub use wavesmith_job::{Diagnostic, Excerpt, Language, LibraryGroup, Place, PrintfKind, Severity, Stage};
+pub use wavesmith_job::{
+    Diagnostic, Excerpt, Language, LibraryGroup, Place, PrintfKind, Severity, Stage, options::Backend,
+};
 pub use wavesmith_target::{
     CodeObjectVersion, Generation, HiddenArgument, IsaVersion, MatrixUnit, Mismatch, Processor, RegisterFile,
     Setting, Target, TargetError, Usage, WaveSize,

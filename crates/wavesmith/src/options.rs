@@ -4,7 +4,7 @@ use crate::{Build, Emit, Input, input::Kind, native};
 use std::{env, ffi::OsString, path::Path};
 use wavesmith_job::{
     AtPath, Diagnostic, Found, Language, Lookup, Place, SealedDisk,
-    options::{ClangFlags, LastStep, Meaning, NO_REUSE_FLAG, flags},
+    options::{BACKEND_FLAG, ClangFlags, LastStep, Meaning, NO_REUSE_FLAG, flags},
     response_file,
 };
 
@@ -52,6 +52,13 @@ pub fn words(
     if env::var_os("WAVESMITH_REUSE").is_some_and(|value| value == "0") {
         words.push(NO_REUSE_FLAG.into());
     }
+    // It comes first, so that the build's own choice wins.
+    words.extend(
+        env::var("WAVESMITH_BACKEND")
+            .ok()
+            .filter(|name| !name.is_empty())
+            .map(|name| BACKEND_FLAG.to_owned() + &name),
+    );
     for flag in flags(&expanded) {
         let name = flag.value_of("-Xclang=").unwrap_or(flag.word);
         if !RETIRED.contains(&name) {

@@ -48,12 +48,7 @@ impl<'a> Forwarding<'a> {
         self.0.truncate(if conflict.is_some() { 0 } else { REACH - 1 });
         self.0.insert(0, InFlight { issued: now.clone(), exec_changed: false });
         let (earlier, message) = conflict?;
-        Some(Hazard::new(
-            now.index,
-            earlier,
-            message,
-            &AluCounter::wait(&[AluCounter::VgprWrites], processor),
-        ))
+        Some(Hazard::undrained(now.index, earlier, message, &[AluCounter::VgprWrites], processor))
     }
 
     /// At most five instructions lie between, of which at most one is another transcendental.

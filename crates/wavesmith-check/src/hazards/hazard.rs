@@ -17,6 +17,21 @@ pub struct Hazard {
     pub message: String,
     /// What mends it.
     pub cure: String,
+    /// The same for a compiler.
+    pub remedy: Remedy,
+}
+
+/// What to put before the instruction at which a hazard shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// So many more wait states.
+    WaitStates(u8),
+    /// An `s_waitcnt_depctr` in which these bits are zero.
+    Drain(u16),
+    /// A `v_nop`.
+    VectorNop,
+    /// Only the cure says.
+    Other,
 }
 
 impl Hazard {
@@ -28,7 +43,20 @@ impl Hazard {
 
     /// One that is cured by putting the instruction `remedy` in front of `later`.
     pub(super) fn new(later: usize, earlier: usize, message: String, remedy: &str) -> Self {
-        Self { kind: FindingKind::Hazard, later, earlier, message, cure: format!("put `{remedy}` before it") }
+        let cure = format!("put `{remedy}` before it");
+        Self { kind: FindingKind::Hazard, later, earlier, message, cure, remedy: Remedy::Other }
+    }
+
+    /// One that is cured by waiting until all of `counters` are zero.
+    pub(super) fn undrained(
+        later: usize,
+        earlier: usize,
+        message: String,
+        counters: &[AluCounter],
+        processor: Processor,
+    ) -> Self {
+        let remedy = Remedy::Drain(counters.iter().fold(0, |all, counter| all | counter.bits() as u16));
+        Self { remedy, ..Self::new(later, earlier, message, &AluCounter::wait(counters, processor)) }
     }
 
     /// One that is cured by `count` more wait states.
@@ -37,7 +65,7 @@ impl Hazard {
             ..=16 => format!("s_nop {}", count - 1),
             _ => format!("s_nop 15` and `s_nop {}", count - 17),
         };
-        Self::new(later, earlier, message, &remedy)
+        Self { remedy: Remedy::WaitStates(count), ..Self::new(later, earlier, message, &remedy) }
     }
 }
 

@@ -7,6 +7,7 @@ mod distances;
 mod first_rdna;
 mod forwarding;
 mod hazard;
+mod histories;
 mod issued;
 mod matrix;
 mod neighbours;
@@ -16,7 +17,8 @@ mod scalar_writes;
 mod tracker;
 mod window;
 
-pub use hazard::{AluCounter, Hazard};
+pub use hazard::{AluCounter, Hazard, Remedy};
+pub use histories::Histories;
 pub use issued::frees_vgprs;
 pub use replay::MOST_EARLIER_MEMBERS;
 pub use tracker::HazardTracker;

@@ -1,7 +1,7 @@
 //! Pairs of instructions that need just one of a certain kind between them.
 
 use super::{
-    hazard::Hazard,
+    hazard::{Hazard, Remedy},
     issued::{EXEC, Issued, frees_vgprs},
 };
 use std::rc::Rc;
@@ -102,6 +102,6 @@ impl<'a> Neighbours<'a> {
         let used =
             now.uses.iter().find(|used| is_input(used.role) && earlier.writes_part_of(used.register))?;
         let message = format!("{} is written by a matrix product, and multiplied by the next", used.register);
-        Some(Hazard::new(now.index, earlier.index, message, "v_nop"))
+        Some(Hazard { remedy: Remedy::VectorNop, ..Hazard::new(now.index, earlier.index, message, "v_nop") })
     }
 }

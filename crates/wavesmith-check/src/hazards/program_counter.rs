@@ -1,6 +1,9 @@
 //! On gfx12, `s_getpc_b64` gives 48 bits. An address in the upper half of memory needs their sign extended.
 
-use super::{hazard::Hazard, issued::Issued};
+use super::{
+    hazard::{Hazard, Remedy},
+    issued::Issued,
+};
 use crate::FindingKind;
 use wavesmith_isa::{Control, Function, Op, Register, Role};
 
@@ -34,6 +37,7 @@ impl UnsignedAddresses {
             earlier: misused?,
             message: "an address comes from s_getpc_b64, which does not extend its sign".into(),
             cure: "follow s_getpc_b64 with `s_sext_i32_i16` of its second register".into(),
+            remedy: Remedy::Other,
         })
     }
 }

@@ -133,7 +133,7 @@ impl ScalarWrites {
         let message = format!(
             "{register} may be read with its old value, since the vector ALU read it {how_copied} and no wait follows the write"
         );
-        Some(Hazard::new(now.index, instruction, message, &AluCounter::wait(&counters, processor)))
+        Some(Hazard::undrained(now.index, instruction, message, &counters, processor))
     }
 
     fn write(&mut self, now: &Issued) {

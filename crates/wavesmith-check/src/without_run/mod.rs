@@ -27,3 +27,4 @@ mod waits;
 
 pub use checks::{broken_rules, check_without_run, undecoded_targets};
 pub use code::{EntryPoint, MachineCode};
+pub use operands::is_wide_shift;

@@ -3,8 +3,8 @@
 use super::{
     level::OptLevel,
     spellings::{
-        DEFAULT_LIBRARIES_FLAG, DEFAULT_VERSION_FLAG, FOR_CHECKS_FLAG, HIP_HEADERS_FLAG, LLVM_19_FLAG,
-        NO_REUSE_FLAG,
+        BACKEND_FLAG, DEFAULT_LIBRARIES_FLAG, DEFAULT_VERSION_FLAG, FOR_CHECKS_FLAG, HIP_HEADERS_FLAG,
+        LLVM_19_FLAG, NO_REUSE_FLAG, TRACE_BACKEND_FLAG,
     },
     words::Flag,
 };
@@ -68,6 +68,10 @@ pub enum Meaning<'a> {
     NoReuse,
     /// [`FOR_CHECKS_FLAG`].
     ForChecks,
+    /// [`BACKEND_FLAG`].
+    Backend(&'a str),
+    /// [`TRACE_BACKEND_FLAG`].
+    TraceBackend,
     /// [`LLVM_19_FLAG`].
     BitcodeForLlvm19,
     /// Anything that only Clang or the linker reads.
@@ -159,6 +163,7 @@ impl<'a> Meaning<'a> {
             "-w" | "--no-warnings" => Self::NoWarnings,
             NO_REUSE_FLAG => Self::NoReuse,
             FOR_CHECKS_FLAG => Self::ForChecks,
+            TRACE_BACKEND_FLAG => Self::TraceBackend,
             LLVM_19_FLAG => Self::BitcodeForLlvm19,
             // These only look like `-O` or `-o` with a value.
             "-ObjC" | "-ObjC++" | "-object" => Self::Other,
@@ -170,7 +175,7 @@ impl<'a> Meaning<'a> {
     fn of_valued(flag: Flag<'a>) -> Option<Self> {
         use DependencyFlag::{File, Ignored, RuleTooIn, Target, UnquotedTarget};
         type Make<'a> = fn(&'a str) -> Meaning<'a>;
-        let spellings: [(&[&str], Make<'a>); 21] = [
+        let spellings: [(&[&str], Make<'a>); 22] = [
             (&["-o", "--output="], Self::OutputFile),
             (&["-Wp,-MD,", "-Wp,-MMD,"], |path| Self::Dependencies(RuleTooIn(path))),
             (&["-MF"], |path| Self::Dependencies(File(path))),
@@ -191,6 +196,7 @@ impl<'a> Meaning<'a> {
             (&[DEFAULT_LIBRARIES_FLAG], Self::DefaultLibraryFolder),
             (&[HIP_HEADERS_FLAG], Self::HipHeaders),
             (&["--rocm-path=", "--hip-path="], Self::RocmFolder),
+            (&[BACKEND_FLAG], Self::Backend),
             (&["-mllvm="], Self::LlvmOption),
         ];
         for (names, make) in spellings {

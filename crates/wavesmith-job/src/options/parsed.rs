@@ -1,6 +1,7 @@
 //! What a whole command line of Clang's flags asks for.
 
 use super::{
+    backend::Backend,
     level::OptLevel,
     meaning::{DependencyFlag, LastStep, Meaning},
     spellings::takes_a_value,
@@ -54,6 +55,10 @@ pub struct ClangFlags {
     pub no_reuse: bool,
     /// From `--for-checks`.
     pub for_checks: bool,
+    /// From `--backend=`.
+    pub backend: Backend,
+    /// From `--trace-backend`.
+    pub traces_backend: bool,
     /// Whether bitcode is written so that LLVM 19 can read it too.
     pub bitcode_for_llvm_19: bool,
 }
@@ -151,6 +156,8 @@ impl ClangFlags {
                 Meaning::RocmFolder(folder) => parsed.rocm_folders.push(folder.into()),
                 Meaning::NoReuse => parsed.no_reuse = true,
                 Meaning::ForChecks => parsed.for_checks = true,
+                Meaning::Backend(name) => parsed.backend = name.parse()?,
+                Meaning::TraceBackend => parsed.traces_backend = true,
                 Meaning::BitcodeForLlvm19 => parsed.bitcode_for_llvm_19 = true,
                 meaning => parsed.pass_on(flag, meaning),
             }

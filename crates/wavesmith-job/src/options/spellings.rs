@@ -18,6 +18,12 @@ pub const FOR_CHECKS_FLAG: &str = "--for-checks";
 /// Ours, not Clang's: `light` or `full`, in place of the rule that chooses HIP's headers.
 pub const HIP_HEADERS_FLAG: &str = "--hip-headers=";
 
+/// Ours, not Clang's: `llvm`, `fast` or `fast-only`.
+pub const BACKEND_FLAG: &str = "--backend=";
+
+/// Ours, not Clang's: our back end adds a note with each kernel's form after each of its passes.
+pub const TRACE_BACKEND_FLAG: &str = "--trace-backend";
+
 /// Whether `flag`, written on its own, takes the next word as its value.
 pub fn takes_a_value(flag: &str) -> bool {
     // A job asks this thousands of times, mostly of flags that their length and first letter rule out.
@@ -95,6 +101,7 @@ const LONG_FLAG_STARTS: &[&str] = &[
     "--sysroot",
     "--system-header-prefix",
     "--target=",
+    "--trace-backend",
     "--trigraphs",
     "--undefine-macro",
     "--unsigned-char",
@@ -108,6 +115,7 @@ const TAKE_A_VALUE: &[&str] = &[
     "--CLASSPATH",
     "--analyzer-output",
     "--assert",
+    "--backend",
     "--bootclasspath",
     "--classpath",
     "--config",

@@ -84,6 +84,12 @@ unsafe extern "C" {
         features: Slice<'a>,
         receive: Callback<'a, Slice<'a>>,
     );
+    fn wavesmith_opcode_head<'a>(
+        processor: Slice<'a>,
+        features: Slice<'a>,
+        opcode: u32,
+        out: &mut Slice<'static>,
+    );
     fn wavesmith_register_name(id: u32, out: &mut Slice<'static>);
 }
 
@@ -91,7 +97,7 @@ unsafe extern "C" {
 #[derive(Clone, Copy)]
 pub struct Decoder {
     pub processor: Processor,
-    features: &'static str,
+    pub features: &'static str,
 }
 
 impl Decoder {
@@ -110,6 +116,23 @@ impl Decoder {
             (WaveSize::Wave64, true) => "+wavefrontsize64,+real-true16",
         };
         Ok(Self { processor, features })
+    }
+
+    /// For the processor's usual wave size, and 16-bit operands that take a whole register.
+    pub fn with_whole_registers(processor: Processor) -> Self {
+        let features = match processor.default_wave_size() {
+            WaveSize::Wave32 => "+wavefrontsize32,-real-true16",
+            WaveSize::Wave64 => "+wavefrontsize64",
+        };
+        Self { processor, features }
+    }
+
+    /// How the assembly of one of LLVM's opcodes starts. Empty if the processor lacks the instruction.
+    pub fn head_of(self, opcode: u32) -> Cow<'static, str> {
+        let ([name, features], mut head) = (self.names(), Slice::new(""));
+        // SAFETY: the opcode is one that LLVM gave.
+        unsafe { wavesmith_opcode_head(name, features, opcode, &mut head) };
+        head.text()
     }
 
     fn names(self) -> [Slice<'static>; 2] {
@@ -139,12 +162,12 @@ impl Decoder {
         };
     }
 
-    /// Gives `receive` what the tables say of an instruction's opcode.
-    pub fn describe(self, instruction: &RawInstruction, mut receive: impl FnMut(&RawOpcode)) {
+    /// Gives `receive` what the tables say of an opcode.
+    pub fn describe(self, opcode: u32, mut receive: impl FnMut(&RawOpcode)) {
         let [name, features] = self.names();
         let mut receive = |raw: &mut RawOpcode| receive(raw);
         // SAFETY: as in `decode`, and the opcode is one that LLVM gave.
-        unsafe { wavesmith_describe_opcode(name, features, instruction.opcode, Callback::new(&mut receive)) };
+        unsafe { wavesmith_describe_opcode(name, features, opcode, Callback::new(&mut receive)) };
     }
 
     /// One instruction for each opcode of the processor.

@@ -5,7 +5,7 @@ use super::{
     opcode, register,
 };
 use std::collections::HashMap;
-use wavesmith_isa::{DecodeRequest, Decoded, DecodedInstruction, Operand, Register, Role};
+use wavesmith_isa::{DecodeRequest, Decoded, DecodedInstruction, Opcode, Operand, Register, Role};
 use wavesmith_job::{DisassembledInstruction, Disassembly};
 use wavesmith_target::{Processor, WaveSize};
 
@@ -53,6 +53,19 @@ pub fn instruction_set(processor: Processor, wave_size: WaveSize) -> Result<Vec<
     Ok(Decoder::new(processor, wave_size)?.sample_code())
 }
 
+/// LLVM's features for code in which a 16-bit operand takes a whole register.
+pub fn whole_register_features(processor: Processor) -> &'static str {
+    Decoder::with_whole_registers(processor).features
+}
+
+/// One of LLVM's opcodes for such code, unless the processor lacks it.
+pub fn describe_if_present(processor: Processor, number: u32) -> Option<Opcode> {
+    let (decoder, mut found) = (Decoder::with_whole_registers(processor), None);
+    let head = Some(decoder.head_of(number)).filter(|head| !head.is_empty())?;
+    decoder.describe(number, |described| found = Some(opcode::read(processor, &head, described)));
+    found
+}
+
 struct Answer {
     decoder: Decoder,
     with_operands: bool,
@@ -93,8 +106,8 @@ impl Answer {
     fn opcode_index(&mut self, raw: &RawInstruction) -> u32 {
         *self.opcodes.entry(raw.opcode).or_insert_with(|| {
             let index = self.decoded.opcodes.len() as u32;
-            self.decoder.describe(raw, |described| {
-                let mut opcode = opcode::read(self.decoder.processor, raw, described);
+            self.decoder.describe(raw.opcode, |described| {
+                let mut opcode = opcode::read(self.decoder.processor, &raw.head.text(), described);
                 if !self.with_operands {
                     opcode.slots.clear();
                 }

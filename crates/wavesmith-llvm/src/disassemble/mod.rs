@@ -6,4 +6,4 @@ mod effects;
 mod opcode;
 mod register;
 
-pub use decode::{decode, instruction_set, text};
+pub use decode::{decode, describe_if_present, instruction_set, text, whole_register_features};

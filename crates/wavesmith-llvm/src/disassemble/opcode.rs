@@ -1,7 +1,7 @@
 //! Turns one of LLVM's opcodes into ours.
 
 use super::{
-    bridge::{RawInstruction, RawOpcode, RawSlot},
+    bridge::{RawOpcode, RawSlot},
     effects,
 };
 use wavesmith_isa::{Keywords, Op, Opcode, Role, Slot};
@@ -10,9 +10,8 @@ use wavesmith_target::Processor;
 // `ROLES`, by LLVM's number for an operand's name, and `UNNAMED`, the number that stands for no name.
 include!(concat!(env!("OUT_DIR"), "/roles.rs"));
 
-/// `example` is an instruction with this opcode.
-pub fn read(processor: Processor, example: &RawInstruction, raw: &RawOpcode) -> Opcode {
-    let head = example.head.text();
+/// `head` is how its assembly starts.
+pub fn read(processor: Processor, head: &str, raw: &RawOpcode) -> Opcode {
     let mut mnemonic = head.split_whitespace().next().unwrap_or_default();
     for encoding in ["_dpp", "_sdwa", "_e32", "_e64"] {
         mnemonic = mnemonic.trim_end_matches(encoding);

@@ -9,8 +9,10 @@ mod atomics;
 mod builder;
 mod calls;
 mod context;
+mod export;
 mod instruction;
 mod machine;
+mod metadata;
 mod module;
 mod positions;
 mod raw;
@@ -20,6 +22,7 @@ mod value;
 
 pub use builder::Builder;
 pub use context::{Context, LlvmMessage, Shortage};
+pub use export::Exporter;
 pub use llvm_sys::{
     LLVMAtomicRMWBinOp as AtomicOperation, LLVMLinkage as Linkage, LLVMOpcode as Opcode,
     LLVMTypeKind as TypeKind, LLVMVisibility as Visibility,

@@ -206,7 +206,7 @@ impl<'c> Module<'c> {
         self.retain_nodes(name, |operands| seen.insert(operands.to_vec()));
     }
 
-    fn nodes(&self, name: &CStr) -> Vec<Value<'_>> {
+    pub(super) fn nodes(&self, name: &CStr) -> Vec<Value<'_>> {
         let mut nodes = vec![
             std::ptr::null_mut();
             unsafe { LLVMGetNamedMetadataNumOperands(self.raw, name.as_ptr()) } as usize
@@ -276,7 +276,7 @@ fn c_string(text: impl Into<Vec<u8>>) -> CString {
     CString::new(text).unwrap_or_default()
 }
 
-fn node_operands(node: Value<'_>) -> Vec<Value<'_>> {
+pub(super) fn node_operands(node: Value<'_>) -> Vec<Value<'_>> {
     if unsafe { LLVMIsAMDNode(node.raw) }.is_null() {
         return Vec::new();
     }
@@ -291,7 +291,7 @@ fn metadata_bytes(string: Value<'_>) -> &[u8] {
     if size == 0 { &[] } else { unsafe { std::slice::from_raw_parts(data.cast(), size as usize) } }
 }
 
-fn metadata_text(string: Value<'_>) -> &str {
+pub(super) fn metadata_text(string: Value<'_>) -> &str {
     let bytes = metadata_bytes(string);
     unsafe { borrowed_text(bytes.as_ptr().cast(), bytes.len()) }
 }

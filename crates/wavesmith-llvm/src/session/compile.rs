@@ -4,6 +4,7 @@ use super::{pipeline::Pipeline, plan::Plan, timer::StageTimer};
 use crate::{
     disk_cache::DiskCache,
     driver::Driver,
+    fast::Tables,
     ffi,
     files::Files,
     headers, hidden_arguments,
@@ -30,6 +31,7 @@ pub struct Session {
     library: Library,
     machines: Machines,
     piece_threads: PieceThreads,
+    tables: Tables,
     /// Set once a job has changed LLVM's global state in a way that cannot be undone.
     pub must_exit: bool,
 }
@@ -42,6 +44,7 @@ impl Session {
             library: Library::new(cache),
             machines: Machines::default(),
             piece_threads: PieceThreads::default(),
+            tables: Tables::default(),
             must_exit: false,
         }
     }
@@ -239,6 +242,8 @@ impl Session {
             library: &mut self.library,
             machines: &mut self.machines,
             piece_threads: &mut self.piece_threads,
+            tables: &mut self.tables,
+            attempt: None,
             explainer,
             timer,
             lookups,

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     attributes::{self, VERSION_FLAG},
+    fast::{self, Attempt, Tables},
     hidden_arguments,
     ir::{Machine, MachineKey, Machines, Module, PassOptions, SIMPLIFIED, UNTOUCHED, Value},
     library::{Controls, Library, LibraryConfig},
@@ -22,10 +23,17 @@ use crate::{
     },
     workarounds,
 };
-use wavesmith_job::{Diagnostic, Job, Lookup, Product, Stage};
+use wavesmith_job::{
+    Diagnostic, Job, Lookup, Place, Product, Stage,
+    options::{Backend, OptLevel},
+};
+use wavesmith_object::demangle;
 
 /// The attribute that holds the level at which a function in bitcode was optimised.
 const OPTIMIZED: &str = "wavesmith-optimized";
+
+/// The attribute of a function in bitcode that an earlier job would have optimised, but for our own back end.
+const DEFERRED: &str = "wavesmith-deferred";
 
 pub struct Pipeline<'a> {
     pub job: &'a Job,
@@ -36,6 +44,9 @@ pub struct Pipeline<'a> {
     pub library: &'a mut Library,
     pub machines: &'a mut Machines,
     pub piece_threads: &'a mut PieceThreads,
+    pub tables: &'a mut Tables,
+    /// What our own back end has made.
+    pub attempt: Option<Attempt>,
     pub explainer: Explainer<'a>,
     pub timer: &'a mut StageTimer,
     /// Gets the paths at which the device libraries were looked for.
@@ -48,6 +59,12 @@ impl Pipeline<'_> {
         let version = (!self.settings.versionless).then(|| self.platform.version.number() * 100);
         module.set_integer_flag(VERSION_FLAG, version);
         printf::drop_repeated_formats(module);
+        if self.plan.optimizer == Optimizer::Minimal
+            && module.functions().any(|it| it.attribute(DEFERRED).is_some())
+        {
+            self.plan.optimizer = Optimizer::Full;
+            (self.settings.level, self.settings.passes.unroll_loops) = (OptLevel::O3, true);
+        }
         if self.plan.transform {
             let transformed = self.transform(module);
             self.explainer.relay(module.context.take_messages(), self.report)?;
@@ -56,7 +73,12 @@ impl Pipeline<'_> {
         match self.job.product {
             Product::Bitcode => Ok(vec![llvm19::bitcode_for(self.job, module, self.report)?]),
             Product::IrText | Product::Preprocessed => Ok(vec![module.text()]),
-            Product::Assembly | Product::Object => self.generate(module),
+            Product::Assembly | Product::Object => match self.attempt.take() {
+                Some(Attempt { object: Some(own), leaves_work_for_llvm: false, .. }) => Ok(vec![own]),
+                attempt => {
+                    Ok(attempt.and_then(|it| it.object).into_iter().chain(self.generate(module)?).collect())
+                }
+            },
         }
     }
 
@@ -77,9 +99,15 @@ impl Pipeline<'_> {
         changed |= self.link_library(module, &config)?;
         self.timer.finish(Stage::Library);
 
+        if self.plan.try_own_back_end && !self.try_own_back_end(module)? {
+            return Ok(());
+        }
         progress::begin("optimising", "");
         match self.plan.optimizer {
             Optimizer::Off => {}
+            _ if self.plan.defer_optimizing => {
+                module.defined_functions().for_each(|it| it.set_attribute(DEFERRED, ""))
+            }
             Optimizer::Minimal => {
                 machine.run(module, "default<O0>,globaldce", self.settings.passes);
                 hidden_arguments::clear_inferred(module);
@@ -106,6 +134,25 @@ impl Pipeline<'_> {
         }
         self.timer.finish(Stage::Optimize);
         Ok(())
+    }
+
+    /// Returns whether anything is left for LLVM.
+    fn try_own_back_end(&mut self, module: &Module<'_>) -> Step<bool> {
+        let Platform { target: Some(target), version, wave_size } = self.platform else { return Ok(true) };
+        let platform = wavesmith_codegen::Platform { target, version, wave_size };
+        let request = fast::Request { job: self.job, platform, settings: &self.settings };
+        let attempt = self.attempt.insert(fast::attempt(module, &request, self.tables));
+        self.timer.finish(Stage::FastBackEnd);
+        if !attempt.trace.is_empty() {
+            self.report.add(Diagnostic::note(attempt.trace.trim_end()));
+        }
+        for note in attempt.notes.iter().filter(|_| self.job.flags.backend == Backend::FastOnly) {
+            if let Some(reason) = &note.fallback {
+                let message = format!("'{}' needs LLVM's back end, since {reason}", demangle(&note.kernel));
+                self.report.add(Diagnostic::error(message).at(self.job.only_input().map(Place::file)));
+            }
+        }
+        self.report.check().map(|()| attempt.leaves_work_for_llvm)
     }
 
     /// Drops what nothing needs, and ties the rest to the GPU. Returns whether the optimiser could now do more.
@@ -244,6 +291,7 @@ impl Pipeline<'_> {
         }
         for function in module.defined_functions() {
             function.remove_attribute(SIMPLIFIED);
+            function.remove_attribute(DEFERRED);
             if self.plan.mark_optimized && function.attribute(UNTOUCHED).is_none() {
                 function.set_attribute(OPTIMIZED, &level);
             }

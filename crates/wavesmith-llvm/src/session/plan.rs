@@ -5,7 +5,10 @@ use crate::{
     llvm_options,
     settings::{self, Platform, Settings},
 };
-use wavesmith_job::{Job, LibraryGroup, Linkage, Product, options::OptLevel};
+use wavesmith_job::{
+    Job, LibraryGroup, Linkage, Product,
+    options::{Backend, OptLevel},
+};
 
 /// The steps that a job asks for. A step may still find that the module leaves it nothing to do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +28,10 @@ pub struct Plan {
     /// The library's code and controls depend on the code object version, so they wait for a job that has one.
     pub link_library: bool,
     pub optimizer: Optimizer,
+    /// Leaves bitcode for a later job to optimise, since our own back end would repeat the work.
+    pub defer_optimizing: bool,
+    /// Has our own back end make the kernels that it can.
+    pub try_own_back_end: bool,
     /// Tells a later job that it need not optimise these functions again.
     pub mark_optimized: bool,
     /// Tells a later job that the intrinsics which remain are meant.
@@ -60,6 +67,7 @@ struct Facts<'a> {
     says_whole_program: bool,
     /// Whether remarks or `-mllvm` options report on the passes.
     reports_on_passes: bool,
+    backend: Backend,
 }
 
 impl Plan {
@@ -77,6 +85,7 @@ impl Plan {
             asks_to_internalize: llvm_options::asks_to_internalize(job),
             says_whole_program: job.flags.iter().any(|flag| flag.word == WHOLE_PROGRAM),
             reports_on_passes: settings.passes.instrument || has_remarks,
+            backend: job.flags.backend,
         })
     }
 
@@ -95,6 +104,7 @@ impl Plan {
         } else {
             Optimizer::Off
         };
+        let is_fast = facts.backend != Backend::Llvm;
         Self {
             transform: facts.has_target && (optimizer != Optimizer::Off || has_any_library),
             internalize: facts.asks_to_internalize || (is_closed && !facts.relocatable_device_code),
@@ -104,6 +114,11 @@ impl Plan {
             route_intrinsics: makes_code || has_maths_library,
             link_library: facts.has_version,
             optimizer,
+            defer_optimizing: is_fast
+                && facts.product == Product::Bitcode
+                && optimizer == Optimizer::Full
+                && !facts.reports_on_passes,
+            try_own_back_end: is_fast && makes_code,
             mark_optimized: !makes_code,
             mark_routed: !makes_code && has_maths_library,
             // The reports come in one stream, which threads would jumble.
@@ -135,6 +150,7 @@ mod tests {
             asks_to_internalize: false,
             says_whole_program: false,
             reports_on_passes: false,
+            backend: Backend::Llvm,
         }
     }
 
@@ -153,6 +169,8 @@ mod tests {
             route_intrinsics: true,
             link_library: true,
             optimizer: Optimizer::Full,
+            defer_optimizing: false,
+            try_own_back_end: false,
             mark_optimized: false,
             mark_routed: false,
             allow_pieces: true,

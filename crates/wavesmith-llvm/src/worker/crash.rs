@@ -1,6 +1,6 @@
 //! Leaves a reason on the progress page when the worker cannot go on.
 
-use crate::{ffi::Slice, progress, stack, wording};
+use crate::{fast, ffi::Slice, progress, stack, wording};
 use std::{ffi::c_int, io};
 use wavesmith_job::progress::Field;
 
@@ -41,7 +41,11 @@ extern "C" fn wavesmith_out_of_memory() -> ! {
 
 /// The signal handlers run on the alternate stack that Rust's runtime gives each thread.
 pub fn install_handlers() {
-    std::panic::set_hook(Box::new(|panic| fail(format!("Wavesmith {panic}").as_bytes())));
+    std::panic::set_hook(Box::new(|panic| {
+        if !fast::catches_panics() {
+            fail(format!("Wavesmith {panic}").as_bytes())
+        }
+    }));
     for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP] {
         // SAFETY: the action is fully initialised, and `on_signal` does only what a handler may.
         unsafe {

@@ -1,0 +1,73 @@
+//! Puts in the remedies that `wavesmith-check`'s rules for hazards ask for.
+
+use super::listing::{Line, Listing};
+use crate::{context::Context, unsupported::Result};
+use std::collections::BTreeMap;
+use wavesmith_check::{HazardTracker, Histories, Remedy};
+use wavesmith_target::Generation;
+
+/// The most wait states of one `s_nop` on every GPU.
+const LONGEST_NOP: u8 = 8;
+
+#[derive(Default)]
+struct Remedies {
+    wait_states: u8,
+    /// The fields of `s_waitcnt_depctr` that have to be zero.
+    drained: u16,
+    has_vector_nop: bool,
+}
+
+pub fn remedy(context: &Context<'_>, listing: &mut Listing) -> Result {
+    // Its one rule is about instructions that are never neighbours here.
+    if context.processor().generation() == Generation::Gfx10 {
+        return Ok(());
+    }
+    for ((block, position), remedies) in find(context, listing).into_iter().rev() {
+        let mut lines = Vec::new();
+        if remedies.drained != 0 {
+            lines.push(Line::with_immediate(context, "S_WAITCNT_DEPCTR", (!remedies.drained).into())?);
+        }
+        if remedies.has_vector_nop {
+            lines.push(Line::with_immediate(context, "V_NOP", 0)?);
+        }
+        for done in (0..remedies.wait_states).step_by(LONGEST_NOP.into()) {
+            lines.push(Line::with_immediate(
+                context,
+                "S_NOP",
+                u32::from((remedies.wait_states - done).min(LONGEST_NOP)) - 1,
+            )?);
+        }
+        listing.0[block].lines.splice(position..position, lines);
+    }
+    Ok(())
+}
+
+/// By block and position.
+fn find(context: &Context<'_>, listing: &Listing) -> BTreeMap<(usize, usize), Remedies> {
+    let (mut all, mut histories, mut found) =
+        (BTreeMap::<_, Remedies>::new(), Histories::default(), Vec::new());
+    let starts: Vec<_> = listing
+        .0
+        .iter()
+        .scan(0, |next, run| Some(std::mem::replace(next, *next + run.lines.len())))
+        .collect();
+    histories.add(0, &HazardTracker::new(context.platform.target, context.platform.wave_size));
+    while let Some((block, mut tracker)) = histories.take_next() {
+        let run = &listing.0[block];
+        for (position, line) in run.lines.iter().enumerate() {
+            tracker.step(starts[block] + position, line.instruction(), &mut found);
+            for hazard in found.drain(..) {
+                let remedies = all.entry((block, position)).or_default();
+                match hazard.remedy {
+                    Remedy::WaitStates(count) => remedies.wait_states = remedies.wait_states.max(count),
+                    Remedy::Drain(fields) => remedies.drained |= fields,
+                    Remedy::VectorNop => remedies.has_vector_nop = true,
+                    // The final check refuses the code.
+                    Remedy::Other => {}
+                }
+            }
+        }
+        run.successors.iter().for_each(|&successor| histories.add(successor as usize, &tracker));
+    }
+    all
+}

@@ -1,0 +1,16 @@
+//! The analyses of a function, and the passes that copy it forward into a better one.
+
+mod induction;
+mod rewrite;
+mod rounds;
+mod sink;
+mod slots;
+mod uniformity;
+mod unroll;
+mod usage;
+
+pub use rewrite::{Pass, Rewriter, rewrite};
+pub use rounds::optimize;
+pub use sink::sink;
+pub use uniformity::{Spread, Uniformity};
+pub use usage::Usage;

@@ -1,0 +1,109 @@
+//! Repeats one pass, which promotes slots, unrolls loops and flattens `if`s, while those make way for each other.
+
+use super::{
+    rewrite::{Pass, Rewriter, rewrite},
+    slots::Slots,
+    unroll,
+    usage::Usage,
+};
+use crate::{
+    build::Variable,
+    context::Context,
+    ir::{Function, If, Loop, Statement, Value},
+    source::Unroll,
+    unsupported::{Result, Unsupported},
+};
+
+const MOST_ROUNDS: usize = 10;
+const MOST_NODES: usize = 2_000_000;
+/// Arms that cost no more than this together are cheaper than the branch.
+const CHEAP_ARMS: u64 = 8;
+
+struct Round {
+    slots: Slots,
+    /// For each block, the cost of the values that only it needs.
+    costs: Vec<u64>,
+    /// Whether the last round unrolled nothing, so that the loops inside a loop are there to stay.
+    are_inner_loops_final: bool,
+    has_unrolled: bool,
+    has_waiting_loop: bool,
+}
+
+impl Pass for Round {
+    fn node(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Result<Value> {
+        if rewriter.builder.function.nodes.len() > MOST_NODES {
+            return Err(Unsupported("it is too large with its loops unrolled".into()));
+        }
+        Ok(self.slots.rewrite(rewriter, value).unwrap_or_else(|| rewriter.copy(value)))
+    }
+
+    fn flattens(&mut self, _: &Rewriter<'_>, it: &If) -> bool {
+        it.arms.iter().map(|arm| self.costs[arm.id.0 as usize]).sum::<u64>() <= CHEAP_ARMS
+    }
+
+    fn copies(&mut self, rewriter: &Rewriter<'_>, it: &Loop, rounds: Option<u64>) -> u64 {
+        let (Some(rounds), mut is_innermost) = (rounds, true) else { return 1 };
+        it.body.for_each_loop(&mut |inner| is_innermost &= !rewriter.usage.is_block_live(&inner.body));
+        // A loop's size is known only when the loops in it have been unrolled.
+        if !is_innermost && !self.are_inner_loops_final && it.hints.unroll == Unroll::IfSmall {
+            self.has_waiting_loop = true;
+            return 1;
+        }
+        let copies = unroll::copies(rewriter, it, rounds, is_innermost);
+        self.has_unrolled |= copies > 1;
+        copies
+    }
+
+    fn assigned_in(&self, rewriter: &Rewriter<'_>, it: &Loop) -> Vec<Variable> {
+        if self.slots.promotes_any() { self.slots.assigned_in(rewriter.old, &it.body) } else { Vec::new() }
+    }
+}
+
+/// The cost of each block with those inside it. One that has to stay a block costs too much to flatten.
+fn block_costs(function: &Function, usage: &Usage) -> Vec<u64> {
+    let mut costs = vec![0; function.blocks.len()];
+    function.body.for_each_node(&mut |value| {
+        let op = function.op(value);
+        if usage.is_live(value) {
+            costs[usage.best_block(value).0 as usize] +=
+                if op.is_pinned() { CHEAP_ARMS + 1 } else { unroll::cost(op) };
+        }
+    });
+    function.body.for_each_loop(&mut |it| costs[it.body.id.0 as usize] += CHEAP_ARMS + 1);
+    for index in (1..costs.len()).rev() {
+        costs[function.blocks[index].parent.0 as usize] += costs[index];
+    }
+    costs
+}
+
+/// `after_each` sees the function before each round and after the last.
+pub fn optimize(
+    context: Context<'_>,
+    mut function: Function,
+    after_each: &mut dyn FnMut(&Function, &Usage),
+) -> Result<(Function, Usage)> {
+    let (mut may_gain, mut are_inner_loops_final) = (true, false);
+    for count in 0.. {
+        let usage = Usage::of(&function);
+        after_each(&function, &usage);
+        let cuts = Slots::cuts(&function, &usage);
+        let has_control_flow = function.body.statements.iter().any(|it| !matches!(it, Statement::Node(_)));
+        if count == MOST_ROUNDS || !((may_gain && has_control_flow) || cuts.iter().any(|it| !it.is_empty())) {
+            return Ok((function, usage));
+        }
+        let costs = block_costs(&function, &usage);
+        let round;
+        (function, round) = rewrite(context, &function, &usage, |rewriter| {
+            let slots = Slots::new(&mut rewriter.builder, cuts);
+            Ok(Round { slots, costs, are_inner_loops_final, has_unrolled: false, has_waiting_loop: false })
+        })?;
+        let has_changed = round.has_unrolled || round.slots.promotes_any();
+        let mut has_loop = false;
+        function.body.for_each_loop(&mut |_| has_loop = true);
+        // The first round drops the parameters that never change, and only then can the next count rounds.
+        may_gain =
+            round.has_waiting_loop || round.slots.promotes_any() || (has_loop && (has_changed || count == 0));
+        are_inner_loops_final = !has_changed;
+    }
+    unreachable!("the last round returns")
+}

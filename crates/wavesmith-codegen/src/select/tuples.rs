@@ -1,0 +1,80 @@
+//! Matrix products and image instructions, whose operands are long rows of registers.
+
+use super::{
+    emit::{MODIFIERS, SOURCES},
+    selector::Selector,
+};
+use crate::{
+    ir::{Image, Matrix, Value},
+    machine::{Bank, Instruction, Spaces, Virtual},
+    unsupported::{Result, Unsupported},
+};
+use wavesmith_isa::Role;
+use wavesmith_target::Generation;
+
+/// The modifier that packed instructions have unless told otherwise.
+const HIGH_FROM_HIGH: u8 = 8;
+/// The dimensions from this one on are cubes and arrays.
+const FIRST_LAYERED: u8 = 3;
+
+impl Selector<'_> {
+    /// The sums are changed in place, so the result cannot overlap the factors.
+    pub fn matrix_product(&mut self, matrix: Matrix, operands: &[Value]) -> Result<Virtual> {
+        let (factors, sums) = operands.split_at(2 * usize::from(matrix.input_size));
+        let (a, b) = factors.split_at(matrix.input_size.into());
+        let rows = [self.in_vgprs(a), self.in_vgprs(b), self.in_place(sums)];
+        let mut instruction =
+            self.machine(matrix.name)?.result(Role::Vdst, rows[2]).field(Role::Clamp, matrix.clamps);
+        let is_mfma = matrix.name.starts_with("V_MFMA");
+        for (index, field) in matrix.fields.into_iter().enumerate() {
+            instruction = instruction.with(SOURCES[index], rows[index]);
+            instruction = match is_mfma {
+                true => instruction.field([Role::Cbsz, Role::Abid, Role::Blgp][index], field),
+                false => instruction.field(MODIFIERS[index], field | HIGH_FROM_HIGH),
+            };
+        }
+        self.push(instruction);
+        Ok(rows[2])
+    }
+
+    pub fn image(&mut self, value: Value, image: Image) -> Result {
+        let (descriptors, rest) =
+            self.function.operands(value).split_at(if image.has_sampler { 12 } else { 8 });
+        let (coordinates, data) = rest.split_at(image.coordinates.into());
+        if descriptors.iter().any(|&dword| self.uniformity.is_divergent(dword)) {
+            return Err(Unsupported::has("an image or a sampler that may differ between lanes"));
+        }
+        let generation = self.context.processor().generation();
+        let suffix = match generation {
+            Generation::Gfx9 => "gfx90a",
+            Generation::Gfx10 => "gfx10",
+            Generation::Gfx11 => "gfx11",
+            _ => "gfx12",
+        };
+        let channels = image.channels.count_ones() as u8;
+        let mut instruction = self
+            .machine(&format!("{}_V{channels}_V{}_{suffix}", image.name, coordinates.len()))?
+            .with(Role::Resource, self.in_sgprs(&descriptors[..8]))
+            .field(Role::Dmask, image.channels)
+            .field(Role::Dimension, image.dimension)
+            .field(Role::Unnormalized, image.is_unnormalized)
+            .field(Role::IsArray, image.dimension >= FIRST_LAYERED);
+        if image.has_sampler {
+            instruction = instruction.with(Role::Sampler, self.in_sgprs(&descriptors[8..]));
+        }
+        for row in coordinates.chunks(if generation == Generation::Gfx12 { 1 } else { usize::MAX }) {
+            instruction = instruction.with(Role::Vaddr, self.in_vgprs(row));
+        }
+        let instruction = match image.stores {
+            true => {
+                Instruction { writes: Spaces::GLOBAL, ..instruction.with(Role::Vdata, self.in_vgprs(data)) }
+            }
+            false => Instruction {
+                reads: Spaces::GLOBAL,
+                ..instruction.result(Role::Vdata, self.define(value, Bank::Vector))
+            },
+        };
+        self.push(instruction);
+        Ok(())
+    }
+}
