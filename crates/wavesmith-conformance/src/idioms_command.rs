@@ -40,6 +40,9 @@ pub struct Idioms {
     /// Where to save them
     #[arg(long, value_name = "FOLDER", default_value = "target/idioms")]
     save: PathBuf,
+    /// Make every check in each run, and fail on a finding
+    #[arg(long)]
+    check: bool,
     /// Print the first seed's source, and run nothing
     #[arg(long)]
     source: bool,
@@ -53,7 +56,13 @@ impl Idioms {
     pub fn run(&self) -> Result<bool, String> {
         let compiler = &Compiler::builder().cache(false).timeout(TIMEOUT).finish();
         compiler.identity().map_err(|error| error.to_string())?;
-        let configure = |(target, level)| Configuration { compiler, target, level, options: &self.options };
+        let configure = |(target, level)| Configuration {
+            compiler,
+            target,
+            level,
+            options: &self.options,
+            checks: self.check,
+        };
         let configurations: Vec<_> = each_pair(&self.arch, &self.levels).map(configure).collect();
         let place_of = |seed: u64| seed as usize % configurations.len();
         let batch_of = |seed| Batch::new(seed, IDIOMS_IN_SEED, &self.family);

@@ -1,6 +1,7 @@
 //! The command behind `make conformance`.
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+mod branching_command;
 mod configurations;
 mod debian_command;
 mod deletions_command;
@@ -13,7 +14,7 @@ use configurations::each_pair;
 use rayon::prelude::*;
 use std::{path::PathBuf, process::ExitCode};
 use wavesmith::Target;
-use wavesmith_conformance::{GPUS, Random, generated, piglit};
+use wavesmith_conformance::{GPUS, Random, backends, generated, piglit};
 
 /// Holds Wavesmith's compiler and emulator against answers that come from elsewhere.
 #[derive(Parser)]
@@ -24,6 +25,8 @@ enum Command {
     Generated(Generated),
     /// Run random idioms, compare their results with the host's, and shrink those that differ
     Idioms(idioms_command::Idioms),
+    /// Run random kernels that are all control flow, under every check, and compare with an interpreter
+    Branching(branching_command::Branching),
     /// Check kernels with planted mistakes and their corrected twins, beside Oclgrind
     Mistakes,
     /// Delete each wait and each hazard remedy in turn from the benchmark's kernels, and see what the checks find
@@ -161,6 +164,7 @@ fn main() -> ExitCode {
         Command::Piglit(piglit) => piglit.run(),
         Command::Generated(generated) => Ok(generated.run()),
         Command::Idioms(idioms) => idioms.run(),
+        Command::Branching(branching) => Ok(branching.run()),
         Command::Mistakes => mistakes_command::run(),
         Command::Deletions(deletions) => deletions.run(),
         Command::Debian(debian) => debian.run(),
@@ -170,8 +174,12 @@ fn main() -> ExitCode {
             Ok(true)
         }
     };
+    let kernels = backends::total();
+    if kernels.count() > 0 {
+        println!("{kernels}");
+    }
     match result {
-        Ok(is_good) => ExitCode::from(u8::from(!is_good)),
+        Ok(is_good) => ExitCode::from(u8::from(!is_good || kernels.has_fault())),
         Err(error) => {
             eprintln!("error: {error}");
             ExitCode::from(2)

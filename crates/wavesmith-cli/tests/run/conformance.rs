@@ -78,8 +78,13 @@ fn generated_kernels_that_llvm_miscompiles_for_gfx11_agree_with_the_host() {
 fn a_sample_of_idioms_agrees_with_the_host() {
     let pairs = idioms::GPUS.into_iter().flat_map(|gpu| [0, 1, 3].map(|level| (gpu, level)));
     for (seed, (gpu, level)) in (0..).zip(pairs) {
-        let configuration =
-            idioms::Configuration { compiler: compiler(), target: gpu.parse().unwrap(), level, options: &[] };
+        let configuration = idioms::Configuration {
+            compiler: compiler(),
+            target: gpu.parse().unwrap(),
+            level,
+            options: &[],
+            checks: false,
+        };
         let mut outcome = idioms::Batch::new(seed, 500, &[]).check(configuration);
         if let Some(failure) = outcome.failures.first_mut() {
             failure.shrink();
@@ -94,8 +99,13 @@ fn a_sample_of_idioms_agrees_with_the_host() {
 fn a_wrong_idiom_is_found_and_shrunk_to_a_file_that_shows_it() {
     let mistake = "-D__builtin_elementwise_max=__builtin_elementwise_min";
     let options = &[mistake.to_owned()];
-    let configuration =
-        idioms::Configuration { compiler: compiler(), target: "gfx1100".parse().unwrap(), level: 3, options };
+    let configuration = idioms::Configuration {
+        compiler: compiler(),
+        target: "gfx1100".parse().unwrap(),
+        level: 3,
+        options,
+        checks: false,
+    };
     let outcome = idioms::Batch::new(1, 40, &["saturation".into()]).check(configuration);
     assert!(!outcome.failures.is_empty() && outcome.agreed + outcome.failures.len() == 40);
 

@@ -7,7 +7,7 @@ mod expression;
 mod sizes;
 mod source;
 
-use crate::without_run::check_without_run;
+use crate::{backends, without_run::check_without_run};
 use sizes::{BLOCK, GROUPS, STEPS};
 use wavesmith::{
     Build, Compiler, Input, Target,
@@ -61,6 +61,7 @@ impl Kernel {
     }
 
     fn run(&self, compiler: &Compiler, code_object: &[u8]) -> Result<(), String> {
+        backends::record(code_object, &format!("seed {}", self.seed));
         let mut results = vec![0u32; GROUPS * BLOCK * STEPS + TALLY_WORDS];
         let (traces, tally) = results.split_at_mut(GROUPS * BLOCK * STEPS);
         let mut cells = vec![0u8; GROUPS * BLOCK * CELL_BYTES];

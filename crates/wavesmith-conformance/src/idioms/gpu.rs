@@ -5,9 +5,10 @@ use super::{
     idiom::{Grid, Idiom},
     types::{Type, definitions},
 };
+use crate::backends;
 use wavesmith::{
     Build, Compiler, Input, Target,
-    run::{Argument, Launch, Module, RunOptions},
+    run::{Argument, Check, Launch, Module, RunOptions},
 };
 
 const MACROS: [(&str, &str); 4] = [
@@ -34,6 +35,8 @@ pub struct Configuration<'a> {
     pub level: u8,
     /// More options for the compiler.
     pub options: &'a [String],
+    /// Whether each run has every check, and a finding is a failure.
+    pub checks: bool,
 }
 
 /// Why a kernel does not give the host's results.
@@ -117,7 +120,8 @@ impl Configuration<'_> {
     pub(super) fn check(&self, kernels: &[&[Idiom]], grid: Grid) -> Vec<Option<Problem>> {
         match self.load(kernels) {
             Ok(mut module) => {
-                let check_kernel = |(number, idioms): (_, &&[Idiom])| run(&mut module, number, idioms, grid);
+                let check_kernel =
+                    |(number, idioms): (_, &&[Idiom])| run(&mut module, number, idioms, grid, self.checks);
                 kernels.iter().enumerate().map(check_kernel).collect()
             }
             Err(problem) if kernels.len() == 1 => vec![Some(problem)],
@@ -139,19 +143,23 @@ impl Configuration<'_> {
         let source = Input::hip("idioms.hip", self.source(kernels));
         let build = Build::new(self.target).input(source).options(self.compiler_options());
         let output = self.compiler.build(&build).map_err(|error| Problem::Build(error.to_string()))?;
+        backends::record(&output.bytes, &self.target.to_string());
         self.compiler.load(&output.bytes, RunOptions::new()).map_err(|error| Problem::Run(error.to_string()))
     }
 }
 
-fn run(module: &mut Module, number: usize, idioms: &[Idiom], grid: Grid) -> Option<Problem> {
+fn run(module: &mut Module, number: usize, idioms: &[Idiom], grid: Grid, checks: bool) -> Option<Problem> {
     let (inputs, mut results) = (input_words(idioms, grid), vec![0u64; grid.rows() * idioms.len()]);
     let launch =
         Launch::new().kernel(format!("k{number}")).grid([grid.groups as u32]).block([grid.lanes as u32]);
     let arguments =
         [Argument::buffer(&mut results), Argument::read_only(&inputs), Argument::value(grid.lanes as u64)];
     let options = RunOptions::new().threads(1).instruction_limit(INSTRUCTION_LIMIT);
-    if let Err(error) = module.run(launch.args(arguments), options) {
-        return Some(Problem::Run(error.to_string()));
+    let options = options.check(if checks { Check::ALL } else { &[] });
+    match module.run(launch.args(arguments), options).map(|report| report.findings.into_iter().next()) {
+        Err(error) => return Some(Problem::Run(error.to_string())),
+        Ok(Some(finding)) => return Some(Problem::Run(finding.to_string())),
+        Ok(None) => {}
     }
     let first_difference = |(index, idiom): (usize, &Idiom)| {
         let mut rows = (0..grid.rows()).map(|row| Difference {

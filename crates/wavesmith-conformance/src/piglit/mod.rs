@@ -10,7 +10,7 @@ mod number;
 mod program;
 mod report;
 
-use crate::without_run::check_without_run;
+use crate::{backends, without_run::check_without_run};
 pub use program::Program;
 pub use report::{Found, Miss, Report};
 use std::{
@@ -129,9 +129,10 @@ impl Runner<'_> {
         if let Some(unmet) = &program.unmet {
             return Err(format!("no AMD GPU meets '{unmet}'"));
         }
-        // Findings name source lines.
+        // Findings name source lines, but debug information would make the fast back end fall back.
+        let wants_lines = self.check && !self.options.iter().any(|it| it.starts_with("--backend=fast"));
         let mut options = vec![format!("-O{}", self.level)];
-        options.extend(self.check.then(|| "-g".into()).into_iter().chain(self.options.iter().cloned()));
+        options.extend(wants_lines.then(|| "-g".into()).into_iter().chain(self.options.iter().cloned()));
         let builder = if self.with_clang { "clang-" } else { "" };
         let place = format!("{builder}{}{}/{}.hsaco", self.target, options.concat(), program.path);
         let kept = self.keep.map(|folder| folder.join(place));
@@ -145,6 +146,7 @@ impl Runner<'_> {
             false => self.build_with_wavesmith(name, &program.source, &options),
         };
         let bytes = built.map_err(|error| format!("it does not build: {error}"))?;
+        backends::record(&bytes, &program.path);
         if let Some(path) = kept {
             keep(&path, &bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         }
