@@ -1,6 +1,6 @@
 """Writes the HIP kernels that tinygrad generates for some layers and operations into the current folder.
 
-Usage: tinygrad_kernels.py GPU. A line for each kernel gives its file, its grid and its work-group.
+Usage: tinygrad_kernels.py GPU SIZE:TYPE... A line for each kernel gives its file, its grid and its work-group.
 """
 
 import sys
@@ -36,10 +36,11 @@ OPERATIONS: list[Operation] = [
 ]
 
 
-def main(gpu: str) -> None:
+def main(gpu: str, matrices: list[str]) -> None:
     renderer = HIPRenderer(Target("NULL", "HIP", gpu))
     seen: set[str] = set()
-    for size, dtype in [(24, dtypes.float32), (64, dtypes.float32), (64, dtypes.half), (128, dtypes.float32)]:
+    for side, dtype in (matrix.split(":") for matrix in matrices):
+        size = int(side)
         for operation in OPERATIONS:
             result = operation(Tensor.empty(size, size, dtype=dtype), Tensor.empty(size, size, dtype=dtype))
             for call in result.schedule_linear().src:
@@ -53,4 +54,4 @@ def main(gpu: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], sys.argv[2:])

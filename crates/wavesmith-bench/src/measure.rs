@@ -1,6 +1,9 @@
-//! Timing on a noisy machine.
+//! Timing on a noisy machine, and the use of memory.
 
-use std::time::{Duration, Instant};
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 
 /// The median time, in milliseconds, of each candidate. They take turns, so that noise falls on all alike,
 /// and each is told the round. A first round warms them up and is not counted.
@@ -36,4 +39,25 @@ pub fn milliseconds(time: Duration) -> f64 {
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
+}
+
+/// The most that the process has had resident, in kB.
+pub fn peak_memory(process: u32) -> u64 {
+    status_field(process, "VmHWM:").unwrap_or(0)
+}
+
+/// The same for the largest of its children.
+pub fn workers_peak_memory(parent: u32) -> u64 {
+    let processes =
+        fs::read_dir("/proc").unwrap().filter_map(|entry| entry.unwrap().file_name().to_str()?.parse().ok());
+    processes
+        .filter(|&process| status_field(process, "PPid:") == Some(parent.into()))
+        .map(peak_memory)
+        .max()
+        .unwrap_or(0)
+}
+
+fn status_field(process: u32, name: &str) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
 }

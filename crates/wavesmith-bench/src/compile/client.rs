@@ -4,9 +4,12 @@ use super::{
     calls::{self, ROCM7_LIBRARIES},
     corpus::Case,
 };
-use crate::{comgr::Comgr, measure::milliseconds};
+use crate::{
+    comgr::Comgr,
+    measure::{milliseconds, peak_memory, workers_peak_memory},
+};
 use std::{
-    env, fs,
+    env,
     io::{self, BufRead, BufReader, Read, Write},
     path::Path,
     process::{Child, ChildStdout, Command, Stdio},
@@ -102,23 +105,7 @@ impl Client {
 
     /// The peak resident memory, in MB, of the process and of its largest worker.
     pub fn peak_memory(&self) -> (u64, u64) {
-        let field = |process: &Path, name: &str| {
-            let status = fs::read_to_string(process.join("status")).ok()?;
-            status
-                .lines()
-                .find_map(|line| line.strip_prefix(name))?
-                .split_whitespace()
-                .next()?
-                .parse::<u64>()
-                .ok()
-        };
-        let peak = |process: &Path| field(process, "VmHWM:").unwrap_or(0) / 1024;
-        let processes = fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path());
-        let workers = processes.filter(|process| field(process, "PPid:") == Some(self.child.id().into()));
-        (
-            peak(format!("/proc/{}", self.child.id()).as_ref()),
-            workers.map(|worker| peak(&worker)).max().unwrap_or(0),
-        )
+        (peak_memory(self.child.id()) / 1024, workers_peak_memory(self.child.id()) / 1024)
     }
 }
 

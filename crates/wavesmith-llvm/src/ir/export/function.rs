@@ -114,6 +114,13 @@ impl<'m> FunctionExporter<'_, 'm> {
         Operand { shape, place: Place::Local(first) }
     }
 
+    fn share(&mut self, operand: Operand) {
+        if let Place::Local(first) = operand.place {
+            let locals = &mut self.function.locals[first as usize..][..self.exporter.length(operand.shape)];
+            locals.iter_mut().for_each(|local| local.is_shared = true);
+        }
+    }
+
     fn promote_variables(&mut self) {
         let mut addresses = Vec::new();
         for slot in instructions_of(self.block).filter(|it| it.opcode() == Opcode::LLVMAlloca) {
@@ -139,14 +146,11 @@ impl<'m> FunctionExporter<'_, 'm> {
     /// For a value that is read or assigned in the present block.
     pub fn operand(&mut self, value: Value<'m>) -> Result<Operand> {
         if let Some(known) = self.values.get_mut(&value) {
-            if let Place::Local(first) = known.operand.place
-                && known.block.take_if(|block| *block != self.block).is_some()
-            {
-                let locals =
-                    &mut self.function.locals[first as usize..][..self.exporter.length(known.operand.shape)];
-                locals.iter_mut().for_each(|local| local.is_shared = true);
+            let operand = known.operand;
+            if known.block.take_if(|block| *block != self.block).is_some() {
+                self.share(operand);
             }
-            return Ok(known.operand);
+            return Ok(operand);
         }
         let shape = self.exporter.shape(value.ty())?;
         let operand = if unsafe { LLVMIsConstant(value.raw) } != 0 {
@@ -194,7 +198,12 @@ impl<'m> FunctionExporter<'_, 'm> {
                     let case = Value::new(unsafe { LLVMGetSwitchCaseValue(last.raw, index) });
                     cases.push((case.as_integer().unwrap_or_default(), self.edge(successor(index))?));
                 }
-                Terminator::Switch(value, cases, self.edge(successor(0))?)
+                // Each case becomes a block of its own, which may end up outside a loop that this one is in.
+                let default = self.edge(successor(0))?;
+                let edges = cases.iter().map(|(_, edge)| edge).chain([&default]);
+                edges.flat_map(|edge| &edge.moves).for_each(|&(_, source)| self.share(source));
+                self.share(value);
+                Terminator::Switch(value, cases, default)
             }
             Opcode::LLVMRet => {
                 if let result @ Some(_) = self.function.result {

@@ -228,8 +228,13 @@ impl<'m> FunctionExporter<'_, 'm> {
 
     fn call(&mut self, call: Value<'m>) -> Result<Option<Kind>> {
         let callee = Value::new(unsafe { LLVMGetCalledValue(call.raw) }).aliased();
-        if callee.is_inline_assembly() {
-            return Err(Unsupported::has("inline assembly"));
+        if let Some(text) = callee.inline_assembly() {
+            // Without instructions or results, it only keeps accesses in order.
+            let is_empty = text.trim_ascii().is_empty() && call.ty().kind() == TypeKind::LLVMVoidTypeKind;
+            return match is_empty {
+                true => Ok(Some(Kind::Intrinsic("amdgcn.wave.barrier"))),
+                false => Err(Unsupported::has("inline assembly")),
+            };
         }
         if !callee.is_function() || callee.value_type().raw != unsafe { LLVMGetCalledFunctionType(call.raw) }
         {
