@@ -60,12 +60,7 @@ pub fn schedule_and_allocate(
         if count > 0 {
             program.blocks.clone_from(&original);
         }
-        schedule(
-            program,
-            &liveness,
-            [0, 1].map(|bank| room[bank] as i32 - SLACK[bank] as i32),
-            processor.cycles_per_issue(),
-        );
+        schedule(program, &liveness, [0, 1].map(|bank| room[bank] as i32 - SLACK[bank] as i32), processor);
         match Assignment::of(context, program, &liveness, limits, is_generous && context.may_replay()) {
             Ok(assignment) => {
                 let vgprs = assignment.counts[Bank::Vector as usize];

@@ -50,6 +50,11 @@ impl Builder<'_> {
         if let Some((inner, earlier)) = self.function.with_constant(a, Op::And) {
             return Some(self.with(Op::And, inner, earlier & mask));
         }
+        if let Some((inner, amount)) = self.function.with_constant(a, Op::ShiftRight(Sign::Signed))
+            && mask == self.ty(a).mask() >> amount
+        {
+            return Some(self.shift_right(Sign::Unsigned, inner, amount as u32));
+        }
         if self.ty(a) == Type::B64 && mask >> 32 == 0 {
             let low = self.low(a);
             let masked = self.with(Op::And, low, mask);
@@ -177,7 +182,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn simplify_funnel(&mut self, high: Value, low: Value, amount: Value) -> Option<Value> {
-        let Some(amount) = self.function.constant(amount).map(|amount| amount as u32 % 32) else {
+        if let Some(large @ 32..) = self.function.constant(amount) {
+            let reduced = self.dword(large as u32 % 32);
+            return Some(self.make(Op::Funnel, Type::B32, Flags::NONE, &[high, low, reduced]));
+        }
+        let Some(amount) = self.function.constant(amount).map(|amount| amount as u32) else {
             let simpler = self.only_bits(amount, 31);
             return (simpler != amount)
                 .then(|| self.make(Op::Funnel, Type::B32, Flags::NONE, &[high, low, simpler]));

@@ -32,6 +32,8 @@ pub struct Builder<'a> {
     pub(super) assignments: Vec<(u32, Value)>,
     /// The conditions of the arms that are open, and what they are there.
     pub(super) assumptions: Vec<(Value, bool)>,
+    /// The result of an earlier `if`, by its condition and what its arms gave.
+    pub(super) choices: HashMap<[Value; 3], Value>,
     pub(super) memory: KnownMemory,
 }
 
@@ -47,6 +49,7 @@ impl<'a> Builder<'a> {
             variables: Vec::new(),
             assignments: Vec::new(),
             assumptions: Vec::new(),
+            choices: HashMap::new(),
             memory: KnownMemory::default(),
         }
     }

@@ -158,7 +158,9 @@ impl Builder<'_> {
             let inner = self.select(condition, function.operand(a, 0), function.operand(b, 0));
             return Some(self.unary(op, Type::B64, inner));
         }
-        let Op::Compare(relation) = function.op(condition) else { return None };
+        let Op::Compare(relation) = function.op(condition) else {
+            return self.as_float_bound(condition, a, b);
+        };
         let relation = match function.operands(condition) {
             compared if compared == [a, b] => relation,
             compared if compared == [b, a] => relation.swapped(),

@@ -163,6 +163,12 @@ impl Builder<'_> {
             if is_cheap || prefers_selects {
                 return (self.select(statement.condition, a, b), None);
             }
+            // With uses in two `if`s, the values could sink into neither.
+            if let Some(&earlier) =
+                self.choices.get(&[statement.condition, a, b]).filter(|&&it| self.is_visible(it))
+            {
+                return (earlier, None);
+            }
         }
         if let cast @ Op::ToGeneric(_) = function.op(a)
             && function.op(b) == cast
@@ -183,6 +189,7 @@ impl Builder<'_> {
         let facts = self.function.facts(a).either(self.function.facts(b));
         let result = self.bound_value(Op::Result, self.ty(a), facts);
         statement.results.push(result);
+        self.choices.insert([statement.condition, a, b], result);
         result
     }
 

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use crate::{
     formats,
     ir::{FloatOp, Format, NativeKind, Number, Op, Type, Value, float_bits, float_value},
-    source::{Flags, Sign},
+    source::{EQUAL, Flags, GREATER, LESS, Sign},
 };
 
 impl Builder<'_> {
@@ -62,6 +62,27 @@ impl Builder<'_> {
             }
             _ => None,
         }
+    }
+
+    /// `x > c ? x : c` and its like for a constant, as a maximum or a minimum. Those too give the constant for a NaN.
+    pub(super) fn as_float_bound(&mut self, condition: Value, a: Value, b: Value) -> Option<Value> {
+        let Op::CompareFloats(outcomes, format) = self.function.op(condition) else { return None };
+        let (outcomes, x, bound) =
+            if self.function.constant(a).is_some() { (outcomes ^ 15, b, a) } else { (outcomes, a, b) };
+        let (above, below) = match self.function.operands(condition) {
+            compared if compared == [x, bound] => (GREATER, LESS),
+            compared if compared == [bound, x] => (LESS, GREATER),
+            _ => return None,
+        };
+        // Zeros compare as equal, but a maximum prefers the positive one.
+        let (number, bits) = (self.float_constant(format, bound)?, self.function.constant(bound)?);
+        let op = match outcomes {
+            _ if outcomes == above && bits == 0 => FloatOp::Max,
+            _ if number != 0.0 && outcomes & !EQUAL == above => FloatOp::Max,
+            _ if number != 0.0 && outcomes & !EQUAL == below => FloatOp::Min,
+            _ => return None,
+        };
+        self.is_canonical(x, format, 3).then(|| self.float(op, format, &[x, bound]))
     }
 
     /// Whether `value` is no signalling NaN, and no denormal that the mode flushes.

@@ -51,7 +51,9 @@ impl Builder<'_> {
     }
 
     fn simplify(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Option<Value> {
-        if let Some(chosen) = self.through_select(op, ty, operands) {
+        if let Some(chosen) =
+            self.through_select(op, ty, operands).or_else(|| self.as_logic(op, ty, operands))
+        {
             return Some(chosen);
         }
         match (op, operands) {
@@ -106,6 +108,24 @@ impl Builder<'_> {
         }
         let (a, b) = (self.make(op, ty, Flags::NONE, &with(a)), self.make(op, ty, Flags::NONE, &with(b)));
         Some(self.select(condition, a, b))
+    }
+
+    /// `op` of two selections between constants, as logic on their conditions, if it has only two outcomes.
+    fn as_logic(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+        let &[a, b] = operands else { return None };
+        let choice = |value| (self.function.op(value) == Op::Select).then(|| self.function.operands(value));
+        let (&[first, a_yes, a_no], &[second, b_yes, b_no]) = (choice(a)?, choice(b)?) else { return None };
+        let [both, only_first, only_second, neither] =
+            [[a_yes, b_yes], [a_yes, b_no], [a_no, b_yes], [a_no, b_no]].map(|pair| self.fold(op, &pair));
+        let (logic, yes, no) = match (both?, only_first?, only_second?, neither?) {
+            (both, one, other, neither) if one == other && one == neither => (Op::And, both, neither),
+            (both, one, other, neither) if one == other && one == both => (Op::Or, both, neither),
+            (both, one, other, neither) if one == other && both == neither => (Op::Xor, one, neither),
+            _ => return None,
+        };
+        let (condition, yes, no) =
+            (self.binary(logic, first, second), self.constant(ty, yes), self.constant(ty, no));
+        Some(self.select(condition, yes, no))
     }
 
     pub(super) fn chooses_constants(&self, value: Value, depth: u32) -> bool {

@@ -10,13 +10,14 @@ use wavesmith_isa::Unit;
 /// With no more instructions than this, an arm is cheaper to run with no lane than to jump over.
 const LONGEST_UNSKIPPED: usize = 8;
 
-/// Whether it does nothing with no lane active, or only what does not matter.
+/// Whether it does nothing with no lane active, or only what does not matter. A load would be waited for.
 fn is_harmless(instruction: &Instruction) -> bool {
     match instruction.unit() {
         Some(Unit::Scalar) => instruction.result_count > 0 || instruction.name().starts_with("S_CMP"),
         Some(Unit::Vector | Unit::Transcendental) => !instruction.name().starts_with("V_READ"),
         Some(Unit::VectorMemory | Unit::Lds) => {
-            !instruction.operands.is_empty()
+            instruction.result_count == 0
+                && !instruction.operands.is_empty()
                 && instruction.mnemonic().is_some_and(|it| it.long.opcode.slots.len() > 1)
         }
         _ => false,

@@ -1,9 +1,10 @@
 //! Puts in the remedies that `wavesmith-check`'s rules for hazards ask for.
 
 use super::listing::{Line, Listing};
-use crate::{context::Context, unsupported::Result};
+use crate::{context::Context, ir::modifier::HIGH_FROM_HIGH, unsupported::Result};
 use std::collections::BTreeMap;
 use wavesmith_check::{HazardTracker, Histories, Remedy};
+use wavesmith_isa::{Operand, Register, Role};
 use wavesmith_target::Generation;
 
 /// The most wait states of one `s_nop` on every GPU.
@@ -56,6 +57,12 @@ fn find(context: &Context<'_>, listing: &Listing) -> BTreeMap<(usize, usize), Re
         let run = &listing.0[block];
         for (position, line) in run.lines.iter().enumerate() {
             tracker.step(starts[block] + position, line.instruction(), &mut found);
+            if context.processor().has_vector_forwarding_hazards()
+                && is_used_too_soon(line, run.lines.get(position + 1))
+            {
+                let remedies = all.entry((block, position + 1)).or_default();
+                remedies.wait_states = remedies.wait_states.max(1);
+            }
             for hazard in found.drain(..) {
                 let remedies = all.entry((block, position)).or_default();
                 match hazard.remedy {
@@ -70,4 +77,19 @@ fn find(context: &Context<'_>, listing: &Listing) -> BTreeMap<(usize, usize), Re
         run.successors.iter().for_each(|&successor| histories.add(successor as usize, &tracker));
     }
     all
+}
+
+/// LLVM takes one of a packed instruction's modifiers for that which writes half a register, and so adds a wait state.
+fn is_used_too_soon(line: &Line, next: Option<&Line>) -> bool {
+    let mut operands = line.form.opcode.slots.iter().zip(&line.operands);
+    let has_modifier = operands.any(|(slot, operand)| {
+        slot.role == Role::Src0Modifiers
+            && matches!(operand, Operand::Immediate(bits) if *bits as u8 & HIGH_FROM_HIGH != 0)
+    });
+    let is_result =
+        |used: Register| line.registers().any(|(own, is_written)| is_written && own.overlaps(used));
+    has_modifier
+        && next.is_none_or(|next| {
+            next.unit().is_vector_alu() && next.registers().any(|(used, _)| is_result(used))
+        })
 }

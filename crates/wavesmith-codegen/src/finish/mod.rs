@@ -6,7 +6,9 @@ mod encode;
 mod hazards;
 mod hints;
 mod listing;
+mod packed;
 mod pairs;
+mod partners;
 mod shorten;
 mod waits;
 
@@ -17,6 +19,7 @@ use crate::{context::Context, machine::Program, unsupported::Result};
 pub fn finish(context: &Context<'_>, mut program: Program) -> Result<Code> {
     copies::lower(context, &mut program)?;
     branches::simplify(context, &mut program)?;
+    packed::pack(context, &mut program);
     shorten::shorten(context, &mut program);
     pairs::pair(context, &mut program);
     let mut listing = listing::Listing::of(context, program)?;

@@ -1,13 +1,16 @@
 //! Issues two simple vector instructions as one, on the GPUs that can.
 
-use super::shorten::{exchange_sources, is_vgpr};
+use super::{
+    partners::{join_partners, writes_part_of},
+    shorten::{exchange_sources, is_vgpr},
+};
 use crate::{
     context::Context,
     machine::{Instruction, Operand, Program, What},
     select::{commuted, is_inline_dword},
 };
 use smallvec::SmallVec;
-use wavesmith_isa::{Register, Role, Unit};
+use wavesmith_isa::Role;
 
 /// How far ahead to look for a partner.
 const WINDOW: usize = 12;
@@ -34,74 +37,12 @@ fn can_pair(instruction: &Instruction) -> bool {
         && (EITHER.contains(&name) || SECOND.contains(&name))
 }
 
-fn writes_part_of(writer: &Instruction, operands: impl Iterator<Item = Operand>) -> bool {
-    operands
-        .filter_map(Operand::as_fixed)
-        .any(|it| writer.results().filter_map(Operand::as_fixed).any(|own| own.overlaps(it)))
-}
-
-fn depends_on(later: &Instruction, earlier: &Instruction) -> bool {
-    writes_part_of(earlier, later.sources().chain(later.results()))
-        || writes_part_of(later, earlier.sources())
-}
-
 pub fn pair(context: &Context<'_>, program: &mut Program) {
     let processor = context.processor();
-    if !processor.has_dual_issue() {
-        return;
+    if processor.has_dual_issue() {
+        let generation = if processor.has_split_counters() { "gfx12" } else { "gfx11" };
+        join_partners(program, WINDOW, can_pair, |first, second| joined(context, generation, first, second));
     }
-    let generation = if processor.has_split_counters() { "gfx12" } else { "gfx11" };
-    for block in &mut program.blocks {
-        let (instructions, mut index) = (&mut block.instructions, 0);
-        let (mut is_candidate, mut is_gone): (Vec<_>, _) =
-            (instructions.iter().map(can_pair).collect(), vec![false; instructions.len()]);
-        // The VGPRs that a load has written, and that nothing has read since.
-        let mut is_pending = [false; 256];
-        while index < instructions.len() {
-            let is_load = matches!(instructions[index].unit(), Some(Unit::VectorMemory | Unit::Lds));
-            note_loads(&mut is_pending, &instructions[index], is_load);
-            let mut passed = SmallVec::<[usize; WINDOW]>::new();
-            for later in (index + 1..instructions.len()).filter(|&later| !is_gone[later]).take(WINDOW) {
-                let (first, second) = (&instructions[index], &instructions[later]);
-                if !is_candidate[index]
-                    || second.writes_exec()
-                    || (second.result_count == 0 && second.unit() == Some(Unit::Scalar))
-                {
-                    break;
-                }
-                // A partner that is not ready would hold the first instruction up.
-                let must_wait =
-                    later > index + 4 && vgprs(second).any(|number| is_pending[usize::from(number)]);
-                if is_candidate[later]
-                    && !must_wait
-                    && !writes_part_of(first, second.sources().chain(second.results()))
-                    && !passed.iter().any(|&between| depends_on(second, &instructions[between]))
-                    && let Some(both) = joined(context, generation, first, second)
-                {
-                    (instructions[index], is_gone[later], is_candidate[later]) = (both, true, false);
-                    break;
-                }
-                passed.push(later);
-            }
-            index += 1;
-        }
-        let mut is_gone = is_gone.into_iter();
-        instructions.retain(|_| is_gone.next() == Some(false));
-    }
-}
-
-fn vgprs(instruction: &Instruction) -> impl Iterator<Item = u16> {
-    instruction
-        .sources()
-        .filter_map(Operand::as_fixed)
-        .filter(|it| it.is_vector())
-        .flat_map(Register::indices)
-}
-
-fn note_loads(is_pending: &mut [bool; 256], instruction: &Instruction, is_load: bool) {
-    vgprs(instruction).for_each(|number| is_pending[usize::from(number)] = false);
-    let results = instruction.results().filter_map(Operand::as_fixed).filter(|it| it.is_vector());
-    results.flat_map(Register::indices).for_each(|number| is_pending[usize::from(number)] = is_load);
 }
 
 /// The VGPR that an instruction reads through each of the three ports, and the one that it writes.

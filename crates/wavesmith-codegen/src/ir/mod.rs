@@ -18,5 +18,6 @@ pub use facts::Facts;
 pub use function::{Block, BlockId, BlockInfo, Function, If, Loop, Slot, Statement, Value};
 pub use op::{
     Access, BitCount, FloatOp, Format, Image, Lanes, Matrix, NativeKind, Number, Object, Op, Segment, Type,
+    modifier,
 };
 pub use validate::validate;

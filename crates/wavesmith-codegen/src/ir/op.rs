@@ -106,6 +106,15 @@ pub enum BitCount {
     TrailingZeros,
 }
 
+/// The modifiers of a source. A packed instruction has them for its low lane and for its high one.
+pub mod modifier {
+    pub const NEGATE: u8 = 1;
+    pub const ABSOLUTE: u8 = 2;
+    pub const NEGATE_HIGH: u8 = 2;
+    pub const LOW_FROM_HIGH: u8 = 4;
+    pub const HIGH_FROM_HIGH: u8 = 8;
+}
+
 /// Which of an instruction's sources, and whether its result, are floating-point numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NativeKind {
@@ -116,6 +125,8 @@ pub enum NativeKind {
     Scale(Format),
     /// The first source.
     Inspect(Format),
+    /// Pairs of halves, with the modifiers of each source.
+    Packed([u8; 3]),
     /// Packed integers or halves, with a bit for each source that is signed where the instruction has to be told.
     Dot {
         signs: u8,

@@ -15,6 +15,7 @@ const SCALAR_WINDOW: i64 = 1 << 20;
 const LDS_WINDOW: i64 = 1 << 16;
 const SCRATCH_WINDOW: i64 = 1 << 12;
 
+#[derive(Clone, Copy)]
 pub struct Address {
     pub base: Value,
     pub lane_offset: Value,

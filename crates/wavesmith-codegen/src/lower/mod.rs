@@ -6,9 +6,11 @@ mod atomics;
 mod chunks;
 mod float_division;
 mod forms;
+mod halves;
 mod integer_division;
 mod layout;
 mod pass;
+mod stepping;
 mod survey;
 mod wide;
 

@@ -6,21 +6,24 @@ use super::{
     chunks::{Chunk, Chunker},
     float_division,
     forms::{Form, Terms},
+    halves,
     integer_division::{self, Wanted},
     layout::Layout,
+    stepping::Stepping,
     survey::{Survey, Surveyed},
     wide,
 };
 use crate::{
-    build::Builder,
+    build::{Builder, Variable},
     context::Context,
-    ir::{Access, FloatOp, Format, Function, Op, Segment, Type, Value},
+    ir::{Access, FloatOp, Format, Function, Loop, Op, Segment, Statement, Type, Value},
     optimize::{Pass, Rewriter, Uniformity, Usage, rewrite},
     source::{Flags, Relation, Space},
     unsupported::{Result, Unsupported},
 };
 use foldhash::HashMap;
 use smallvec::SmallVec;
+use std::collections::BTreeSet;
 
 /// Values, each with the position of its first bit and its width.
 type Parts = SmallVec<[(Value, u32, u32); 4]>;
@@ -37,6 +40,8 @@ struct Lowering<'a> {
     access_index: Vec<u32>,
     /// What each chunk has loaded.
     loaded: Vec<Parts>,
+    /// For each open loop.
+    steppings: Vec<Stepping>,
 }
 
 pub fn lower(context: Context<'_>, function: &Function, usage: &Usage) -> Result<(Function, Layout)> {
@@ -64,6 +69,7 @@ pub fn lower(context: Context<'_>, function: &Function, usage: &Usage) -> Result
         sharers,
         access_index,
         loaded,
+        steppings: Vec::new(),
     };
     let (lowered, _) = rewrite(context, function, usage, |rewriter| {
         rewriter.builder.narrows = false;
@@ -73,6 +79,34 @@ pub fn lower(context: Context<'_>, function: &Function, usage: &Usage) -> Result
 }
 
 impl Pass for Lowering<'_> {
+    fn begin_loop(&mut self, rewriter: &mut Rewriter<'_>, it: &Loop) -> Vec<Variable> {
+        let (old, mut stepping) = (rewriter.old, Stepping::default());
+        let chunk_of = |statement: &Statement| match *statement {
+            Statement::Node(value) if old.op(value).access().is_some() && rewriter.usage.is_live(value) => {
+                Some(self.chunk_of[self.access_index[value.index()] as usize])
+            }
+            _ => None,
+        };
+        let numbers: BTreeSet<_> = it.body.statements.iter().filter_map(chunk_of).collect();
+        for number in numbers {
+            let (access, form) =
+                (self.chunks[number].access, &self.accesses[self.chunks[number].members[0]].form);
+            if matches!(access.space, Space::Global | Space::Constant)
+                && let Some(step) = Stepping::step_of(old, it, form)
+            {
+                let first = Shaper { rewriter, uniformity: self.uniformity }.address(form, access);
+                stepping.add(&mut rewriter.builder, number, first, step);
+            }
+        }
+        let variables = stepping.variables();
+        self.steppings.push(stepping);
+        variables
+    }
+
+    fn end_round(&mut self, rewriter: &mut Rewriter<'_>) {
+        self.steppings.pop().expect("the loop has begun").advance(&mut rewriter.builder);
+    }
+
     fn node(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Result<Value> {
         let node = *rewriter.old.node(value);
         if node.op.access().is_some() {
@@ -114,6 +148,7 @@ impl Pass for Lowering<'_> {
             (Op::Float(FloatOp::Divide, format), &[x, y]) => {
                 float_division::divide(b, format, node.flags, x, y)
             }
+            (Op::Float(op, format), _) => arithmetic(b, op, format, node.flags, &operands),
             (Op::Add, &[x, y]) if is_wide => wide::add(b, x, y),
             (Op::Multiply, &[x, y]) if is_wide => wide::multiply(b, x, y),
             (Op::MultiplyHigh(sign), &[x, y]) => wide::multiply_high(b, sign, x, y),
@@ -142,11 +177,14 @@ fn fuse(rewriter: &mut Rewriter<'_>, format: Format, sum: Value) -> Option<Value
         [0, 1].into_iter().filter_map(candidate).min_by_key(|&(_, product)| rewriter.usage.count(product))?;
     let (factors, addend) = (rewriter.operands(product), rewriter.get(old.operand(sum, 1 - index)));
     let b = &mut rewriter.builder;
-    Some(if product == old.operand(sum, index) {
-        b.float(FloatOp::Fma, format, &[factors[0], factors[1], addend])
-    } else {
-        b.residual(format, factors[0], factors[1], addend)
-    })
+    let is_negated = product != old.operand(sum, index);
+    let first = if is_negated { b.float(FloatOp::Negate, format, &factors[..1]) } else { factors[0] };
+    Some(arithmetic(b, FloatOp::Fma, format, Flags::NONE, &[first, factors[1], addend]))
+}
+
+fn arithmetic(b: &mut Builder<'_>, op: FloatOp, format: Format, flags: Flags, operands: &[Value]) -> Value {
+    let packed = if format == Format::Half { halves::packed(b, op, operands) } else { None };
+    packed.unwrap_or_else(|| b.make(Op::Float(op, format), format.ty(), flags, operands))
 }
 
 impl Lowering<'_> {
@@ -156,7 +194,7 @@ impl Lowering<'_> {
         match op {
             Op::Load(_) => {
                 if chunk.members.iter().all(|&member| member >= index) {
-                    let (access, address) = self.address(rewriter, chunk);
+                    let (access, address) = self.address(rewriter, number);
                     self.loaded[number] = load(&mut rewriter.builder, access, address);
                 }
                 let start = self.position(&self.chunks[number], index);
@@ -164,7 +202,7 @@ impl Lowering<'_> {
             }
             Op::Atomic(operation, _) => {
                 let ((access, address), mut operands) =
-                    (self.address(rewriter, chunk), rewriter.operands(value));
+                    (self.address(rewriter, number), rewriter.operands(value));
                 operands[..2].copy_from_slice(&address);
                 Ok(atomics::atomic(&mut rewriter.builder, operation, access, &operands))
             }
@@ -179,7 +217,7 @@ impl Lowering<'_> {
                         )
                     };
                     let data: Parts = chunk.members.iter().map(data_of).collect();
-                    let (access, address) = self.address(rewriter, chunk);
+                    let (access, address) = self.address(rewriter, number);
                     store(&mut rewriter.builder, access, address, data);
                 }
                 Ok(rewriter.builder.dword(0))
@@ -193,11 +231,15 @@ impl Lowering<'_> {
         before.map(|&other| 8 * u32::from(self.accesses[other].access.size)).sum()
     }
 
-    fn address(&self, rewriter: &mut Rewriter<'_>, chunk: &Chunk) -> (Access, [Value; 2]) {
-        let (first, old) = (&self.accesses[chunk.members[0]], rewriter.old);
-        let mut shaper = Shaper { rewriter, uniformity: self.uniformity };
+    fn address(&self, rewriter: &mut Rewriter<'_>, number: usize) -> (Access, [Value; 2]) {
+        let (chunk, old) = (&self.chunks[number], rewriter.old);
+        let stepped = self.steppings.last().and_then(|it| it.address(&rewriter.builder, number));
+        let (first, mut shaper) =
+            (&self.accesses[chunk.members[0]], Shaper { rewriter, uniformity: self.uniformity });
         let is_alone = chunk.members.len() == 1 && self.sharers[&first.form.terms] == 1;
-        let address = if is_alone && !shaper.gains_from_terms(&first.form) {
+        let address = if let Some(stepped) = stepped {
+            stepped
+        } else if is_alone && !shaper.gains_from_terms(&first.form) {
             shaper.address(&Form::of(old, self.layout, old.operand(first.value, 0), false), chunk.access)
         } else {
             shaper.address(&first.form, chunk.access)

@@ -10,6 +10,7 @@ use super::{
 use smallvec::SmallVec;
 use std::ops::Range;
 use wavesmith_isa::Unit;
+use wavesmith_target::Processor;
 
 /// How far ahead to look for a load or for what it needs, and how many other instructions to consider.
 const LOAD_WINDOW: usize = 160;
@@ -43,6 +44,8 @@ struct Scheduler<'a> {
     registers: &'a [(Bank, super::Virtual)],
     limit: Demand,
     cycles_per_issue: u16,
+    /// Where masks and packed results need `s_nop` before their use, other work should come between.
+    least_vector_latency: u16,
     /// For each register, the groups of this block that have yet to read it, and one more if a later block does.
     readers_left: Vec<u32>,
     writer: Vec<u32>,
@@ -86,11 +89,16 @@ pub fn peak_demand(program: &Program, liveness: &Liveness) -> Demand {
     peak
 }
 
-pub fn schedule(program: &mut Program, liveness: &Liveness, limit: Demand, cycles_per_issue: u32) {
+pub fn schedule(program: &mut Program, liveness: &Liveness, limit: Demand, processor: Processor) {
     let (count, registers) = (program.registers.len(), program.registers.clone());
-    let (readers_left, writer, cycles_per_issue) =
-        (vec![0; count], vec![NONE; count], cycles_per_issue as u16);
-    let mut scheduler = Scheduler { registers: &registers, limit, cycles_per_issue, readers_left, writer };
+    let mut scheduler = Scheduler {
+        registers: &registers,
+        limit,
+        cycles_per_issue: processor.cycles_per_issue() as u16,
+        least_vector_latency: if processor.has_vector_forwarding_hazards() { 4 } else { 1 },
+        readers_left: vec![0; count],
+        writer: vec![NONE; count],
+    };
     let (mut is_live, mut demands) = (vec![false; count], Vec::new());
     for (index, live_out) in liveness.at_end.iter().enumerate() {
         if program.blocks[index].instructions.len() < 3 {
@@ -128,6 +136,7 @@ impl Scheduler<'_> {
         match effects.unit {
             Unit::VectorMemory => 320 / self.cycles_per_issue,
             Unit::Lds | Unit::ScalarMemory => 64 / self.cycles_per_issue,
+            unit if unit.is_vector_alu() => effects.latency.max(self.least_vector_latency),
             _ => effects.latency.max(1),
         }
     }

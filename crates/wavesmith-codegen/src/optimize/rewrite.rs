@@ -24,10 +24,11 @@ pub trait Pass {
         1
     }
 
-    /// The pass's own variables that the loop assigns.
-    fn assigned_in(&self, _: &Rewriter<'_>, _: &Loop) -> Vec<Variable> {
-        Vec::new()
-    }
+    /// Gives the pass's own variables that the loop assigns. Its parameters stand for their initial values.
+    fn begin_loop(&mut self, rewriter: &mut Rewriter<'_>, it: &Loop) -> Vec<Variable>;
+
+    /// Comes after the body of a loop that has begun.
+    fn end_round(&mut self, _: &mut Rewriter<'_>) {}
 }
 
 pub struct Rewriter<'a> {
@@ -161,7 +162,7 @@ impl Rewriter<'_> {
             return Ok(());
         }
         let results = self.variables_for(&exits);
-        let (own, mut carried, mut casts) = (pass.assigned_in(self, it), Vec::new(), Vec::new());
+        let (own, mut carried, mut casts) = (pass.begin_loop(self, it), Vec::new(), Vec::new());
         for &(parameter, next) in &steps {
             let (mut initial, facts) = (self.get(parameter), induction.facts(self, parameter, next, copies));
             let op = self.builder.function.op(initial);
@@ -180,6 +181,7 @@ impl Rewriter<'_> {
                 cast.map_or(value, |cast| self.builder.unary(cast, Type::B64, value));
         }
         self.unrolled(it, copies, &steps, pass)?;
+        pass.end_round(self);
         let uncast = |(&(_, next), cast): (&(Value, Value), &Option<Op>)| match cast {
             Some(_) => self.builder.function.operand(self.get(next), 0),
             None => self.get(next),

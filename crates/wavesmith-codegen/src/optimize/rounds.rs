@@ -54,7 +54,7 @@ impl Pass for Round {
         copies
     }
 
-    fn assigned_in(&self, rewriter: &Rewriter<'_>, it: &Loop) -> Vec<Variable> {
+    fn begin_loop(&mut self, rewriter: &mut Rewriter<'_>, it: &Loop) -> Vec<Variable> {
         if self.slots.promotes_any() { self.slots.assigned_in(rewriter.old, &it.body) } else { Vec::new() }
     }
 }

@@ -2,7 +2,10 @@
 
 use super::selector::Selector;
 use crate::{
-    ir::{FloatOp, Format, Op, Value, float_bits},
+    ir::{
+        FloatOp, Format, Op, Value, float_bits,
+        modifier::{ABSOLUTE, NEGATE},
+    },
     machine::{Bank, Instruction, Operand, VCC, Virtual, What},
     table::Mnemonic,
     unsupported::Result,
@@ -12,8 +15,6 @@ use wavesmith_isa::{RegisterFile, Role};
 
 pub const SOURCES: [Role; 3] = [Role::Src0, Role::Src1, Role::Src2];
 pub const MODIFIERS: [Role; 3] = [Role::Src0Modifiers, Role::Src1Modifiers, Role::Src2Modifiers];
-pub const NEGATE: u8 = 1;
-const ABSOLUTE: u8 = 2;
 
 /// The numbers that need no literal, besides small integers.
 const INLINE_FLOATS: [f64; 8] = [0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0];

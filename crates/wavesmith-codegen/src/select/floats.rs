@@ -1,12 +1,15 @@
 //! Floating-point arithmetic, conversions, and the instructions that the IR names.
 
 use super::{
-    emit::{NEGATE, Needs, Source},
+    emit::{Needs, Source},
     selector::{Part, Selector},
 };
 use crate::{
     formats,
-    ir::{FloatOp, Format, NativeKind, Number, Op, Type, Value},
+    ir::{
+        FloatOp, Format, NativeKind, Number, Op, Type, Value,
+        modifier::{HIGH_FROM_HIGH, LOW_FROM_HIGH, NEGATE},
+    },
     machine::{Bank, Instruction, Operand, VCC, Virtual},
     source::Sign,
     unsupported::Result,
@@ -31,10 +34,6 @@ const COMPARISONS: [[&str; 3]; 14] = [
     formats!("V_CMP_NGT"),
     formats!("V_CMP_NEQ"),
 ];
-
-// Modifiers of packed instructions: where the low and the high lane take their half from.
-const LOW_FROM_HIGH: u8 = 4;
-const HIGH_FROM_HIGH: u8 = 8;
 
 /// The denormal modes of single precision, as a field of the `MODE` register.
 const SINGLE_DENORMALS: i64 = 1 | 4 << 6 | 1 << 11;
@@ -152,14 +151,16 @@ impl Selector<'_> {
         })
     }
 
-    /// A fused product in single precision that reads halves as they are. It would flush denormals before gfx10.
+    /// A fused product or a sum in single precision that reads halves as they are.
     fn mixed_product(&mut self, value: Value) -> Result<Option<Virtual>> {
         let function = self.function;
         let widening = Op::Convert(Number::Float(Format::Half), Number::Float(Format::Single));
         let half_in =
             |operand: Value| function.unary(self.without_sign_changes(operand, Format::Single).0, widening);
         let operands = function.operands(value);
-        let is_candidate = function.op(value) == Op::Float(FloatOp::Fma, Format::Single)
+        let is_sum = function.op(value) == Op::Float(FloatOp::Add, Format::Single)
+            && operands.iter().any(|&it| half_in(it).is_some() && self.usage.count(it) == 1);
+        let is_candidate = (is_sum || function.op(value) == Op::Float(FloatOp::Fma, Format::Single))
             && operands.iter().any(|&it| half_in(it).is_some())
             && operands.iter().all(|&it| function.constant(it).is_none());
         if !is_candidate {
@@ -175,6 +176,9 @@ impl Selector<'_> {
             let modifiers = source.modifiers | HIGH_FROM_HIGH | upper.map_or(0, |_| LOW_FROM_HIGH);
             *source = Source { modifiers, ..self.half(upper.map_or(half, |(both, _)| both), 0) }
                 .needing(Needs::Register);
+        }
+        if is_sum {
+            sources.insert(1, Source::number(1f32.to_bits().into()).needing(Needs::Register));
         }
         self.push_vector("V_FMA_MIX_F32", 1, &sources).map(Some)
     }
@@ -199,6 +203,11 @@ impl Selector<'_> {
         let mut sources = self.sources_of(value);
         if self.function.ty(value) == Type::Bool {
             return self.push_comparison(name, &sources);
+        }
+        if let NativeKind::Packed(modifiers) = kind {
+            for (source, modifiers) in sources.iter_mut().zip(modifiers) {
+                (source.modifiers, source.needs) = (modifiers, Needs::Register);
+            }
         }
         let mut clamps = false;
         if let NativeKind::Dot { signs, clamps: asks_to_clamp } = kind {

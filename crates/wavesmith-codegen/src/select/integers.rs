@@ -214,6 +214,12 @@ impl Selector<'_> {
         if let Some((name, operands)) = self.three_operands(value) {
             return self.push_vector(name, 1, &operands.map(|operand| self.half(operand, 0)));
         }
+        if let Some((product, addend)) = self.sum_with_product(value) {
+            let addend = self.in_a_row(&[self.part(addend, 0), Part::Undefined], Bank::Vector);
+            return Ok(self
+                .wide_multiply_add(product, Source { size: 2, ..Source::dword(addend) })?
+                .dword(0));
+        }
         let sources = |selector: &Self| -> Vec<_> {
             function.operands(value).iter().map(|&it| selector.half(it, 0)).collect()
         };
@@ -228,12 +234,22 @@ impl Selector<'_> {
         }
     }
 
+    /// The product and the other operand, if `value` adds them and that is in a VGPR.
+    fn sum_with_product(&self, value: Value) -> Option<(Value, Value)> {
+        let (a, b) = self.function.binary(value, Op::Add)?;
+        [(a, b), (b, a)].into_iter().find(|&(product, addend)| {
+            self.function.op(product) == Op::Multiply
+                && self.can_absorb(value, product)
+                && !self.is_scalar(addend)
+        })
+    }
+
     /// One instruction for `value` and one of its operands.
     fn three_operands(&self, value: Value) -> Option<(&'static str, [Value; 3])> {
         let (function, op) = (self.function, self.function.op(value));
         let &[a, b] = function.operands(value) else { return None };
         let orders = [(a, b), (b, a)].into_iter().take(if op.is_commutative() { 2 } else { 1 });
-        orders.filter(|&(inner, _)| self.can_absorb(value, inner)).find_map(|(inner, other)| {
+        orders.filter(|&(inner, _)| self.is_only_user(value, inner)).find_map(|(inner, other)| {
             let &[x, y] = function.operands(inner) else { return None };
             let bounds = function.signed_constant(y).zip(function.signed_constant(other));
             let name = match (op, function.op(inner), self.is_short_product(inner), bounds) {

@@ -14,4 +14,4 @@ mod selector;
 mod tuples;
 
 pub use control::select;
-pub use emit::{commuted, is_inline_dword};
+pub use emit::{MODIFIERS, SOURCES, commuted, is_inline_dword};

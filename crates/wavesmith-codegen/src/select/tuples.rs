@@ -5,15 +5,13 @@ use super::{
     selector::Selector,
 };
 use crate::{
-    ir::{Image, Matrix, Value},
+    ir::{Image, Matrix, Value, modifier::HIGH_FROM_HIGH},
     machine::{Bank, Instruction, Spaces, Virtual},
     unsupported::{Result, Unsupported},
 };
 use wavesmith_isa::Role;
 use wavesmith_target::Generation;
 
-/// The modifier that packed instructions have unless told otherwise.
-const HIGH_FROM_HIGH: u8 = 8;
 /// The dimensions from this one on are cubes and arrays.
 const FIRST_LAYERED: u8 = 3;
 

@@ -21,7 +21,7 @@ pub fn read(processor: Processor, op: Op, slots: &[Slot], raw: &RawOpcode) -> Ef
     let registers = |ids: &[u16]| ids.iter().map(|&id| register::read(id.into())).collect::<Vec<_>>();
     let unit = unit(op, raw.flags);
     let mut reads = registers(raw.reads.items());
-    if unit == Unit::Lds && !matches!(op, Op::Graphics | Op::GridBarrier) {
+    if unit == Unit::Lds && !matches!(op, Op::Graphics | Op::GridBarrier | Op::GridBarrierSetUp) {
         // LLVM has one opcode for gfx8 and gfx9, which differ in this.
         reads.retain(|register| register.file != RegisterFile::M0);
         if lds_reads_m0(processor, op) {
