@@ -27,6 +27,7 @@ mod profile;
 mod rocm;
 mod run;
 mod selection;
+mod selftest;
 mod shipped;
 mod table;
 mod targets;
@@ -76,6 +77,8 @@ enum Command {
     Batch(batch::Arguments),
     /// Check the installation, the GPUs and the comgr that programs load
     Doctor(doctor::Arguments),
+    /// Test both back ends' code on this machine's GPU, and write a report
+    Selftest(selftest::Arguments),
     /// Print a shell's script for completing commands
     Completions(manual::CompletionsArguments),
     /// Write the manual pages
@@ -98,6 +101,7 @@ impl Command {
             Self::Cache(arguments) => cache::run(&arguments),
             Self::Batch(arguments) => batch::run(&arguments),
             Self::Doctor(arguments) => doctor::run(&arguments),
+            Self::Selftest(arguments) => selftest::run(&arguments),
             Self::Completions(arguments) => manual::completions(&arguments, &Cli::command()),
             Self::Man(arguments) => manual::man(&arguments, Cli::command()),
         }
