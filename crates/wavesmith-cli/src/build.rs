@@ -1,6 +1,7 @@
 //! `wavesmith build`.
 
 use crate::{
+    backends,
     build_args::BuildArgs,
     depfile::Depfile,
     failure::Failure,
@@ -36,7 +37,7 @@ pub struct Arguments {
     #[arg(long)]
     compress: bool,
 
-    /// Show on standard error how long each stage took
+    /// Show on standard error how long each stage took, and with --backend fast which back end made each kernel
     #[arg(long)]
     timings: bool,
 }
@@ -97,7 +98,7 @@ fn build(arguments: &Arguments) -> Result<(), Failure> {
         files::write(path, &output.bytes)?;
     }
     if arguments.timings {
-        print_timings(&output);
+        print_timings(output);
     }
     Ok(())
 }
@@ -136,7 +137,7 @@ impl Arguments {
     }
 }
 
-fn print_timings(output: &Output) {
+fn print_timings(output: Output) {
     let row = |name: &str, time: Duration| format!("{name:<10} {:9.2} ms\n", time.as_secs_f64() * 1e3);
     let (mut table, mut total) = (String::new(), Duration::ZERO);
     for &(stage, time) in &output.timings {
@@ -144,5 +145,6 @@ fn print_timings(output: &Output) {
         total += time;
     }
     table += &row("total", total);
-    let _ = std::io::stderr().write_all(table.as_bytes());
+    let mut out = std::io::BufWriter::new(std::io::stderr());
+    let _ = out.write_all(table.as_bytes()).and_then(|()| backends::write(&mut out, output.bytes));
 }

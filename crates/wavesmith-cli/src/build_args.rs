@@ -6,7 +6,7 @@ use wavesmith::{
     Backend, Build, CodeObjectVersion, Compiler, CompilerBuilder, Emit, Input, Language, LibraryGroup,
     PrintfKind, Target, inspect::Binary, native,
 };
-use wavesmith_job::options::{self, ClangFlags, Meaning};
+use wavesmith_job::options::{self, ClangFlags, IF_LLVM_FLAG, Meaning};
 
 #[derive(clap::Args)]
 pub struct BuildArgs {
@@ -34,7 +34,7 @@ pub struct BuildArgs {
     #[arg(long, value_name = "DIR")]
     device_libs: Option<PathBuf>,
 
-    /// `fast` is Wavesmith's own, which has not run on a GPU; `fast-only` refuses to fall back [default: llvm]
+    /// `fast` is Wavesmith's own, which has not run on a GPU; `fast-only` refuses to fall back [default: WAVESMITH_BACKEND, or else llvm]
     #[arg(long, value_name = "llvm|fast|fast-only")]
     backend: Option<Backend>,
 
@@ -113,11 +113,12 @@ impl BuildArgs {
         Ok(if self.arch.is_empty() { flags.targets() } else { arch::distinct(&self.arch) })
     }
 
-    /// The build of a code object to run. The user's flags come after `defaults`, and so override them.
-    pub fn to_build(&self, defaults: &[&str]) -> Result<Build, Failure> {
-        Ok(self
-            .added_to(Build::default().options(defaults.iter().copied()), |_| false)?
-            .emit(Emit::Executable))
+    /// The build of a code object to run or check. The user's flags come after `debug_flag`, and so override it.
+    ///
+    /// The fast back end does not get that flag, since it would fall back, and it is its code that is wanted.
+    pub fn to_build(&self, debug_flag: Option<&str>) -> Result<Build, Failure> {
+        let start = Build::default().options(debug_flag.map(|flag| format!("{IF_LLVM_FLAG}{flag}")));
+        Ok(self.added_to(start, |_| false)?.emit(Emit::Executable))
     }
 
     /// The build for the first target, with its inputs read, and without the flags that the caller acts on itself.

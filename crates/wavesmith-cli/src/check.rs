@@ -57,7 +57,7 @@ impl Arguments {
 
     fn build(&self, compiler: &Compiler, target: Option<Target>) -> Result<Binary, Failure> {
         // Findings name source lines.
-        let mut build = self.build.to_build(&["-g"])?;
+        let mut build = self.build.to_build(Some("-g"))?;
         if let Some(target) = target {
             build = build.target(target);
         }

@@ -1,6 +1,7 @@
 //! The `wavesmith` executable: the command, and under a hidden subcommand the worker.
 
 mod arch;
+mod backends;
 mod batch;
 mod build;
 mod build_args;

@@ -1,4 +1,4 @@
-use crate::{Emit, Input};
+use crate::{Emit, Input, backend};
 use serde::{Deserialize, Serialize};
 use std::{env, ffi::OsString, path::PathBuf};
 use wavesmith_job::{
@@ -113,6 +113,11 @@ impl Build {
         }
         // The variable is relative to this process's folder, not the build's. An empty one names nothing.
         std::path::absolute(env::var_os("WAVESMITH_DEVICE_LIBS")?).ok().map(Into::into)
+    }
+
+    /// The environment's choice, which a sealed build ignores.
+    pub(crate) fn default_backend_name(&self) -> Option<String> {
+        backend::name_in_environment().filter(|_| self.sealed_disk.is_none())
     }
 
     /// Makes these files, each with the path that an include would reach it by, all that there is of the disk.

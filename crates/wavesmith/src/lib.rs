@@ -16,6 +16,7 @@
 
 #![warn(unnameable_types)]
 
+mod backend;
 mod build;
 mod bundle;
 mod cache;
@@ -39,6 +40,7 @@ pub mod run;
 #[doc(hidden)]
 pub mod runtime_flags;
 
+pub use backend::default_backend;
 pub use build::Build;
 pub use bundle::Packing;
 pub use cache::{Cache, CacheUsage};

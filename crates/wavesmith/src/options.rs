@@ -1,10 +1,12 @@
 //! Reads a build's flags, and settles what they leave to the build: its output, languages and device libraries.
 
-use crate::{Build, Emit, Input, input::Kind, native};
+use crate::{Build, Emit, Input, backend::default_backend, input::Kind, native};
 use std::{env, ffi::OsString, path::Path};
 use wavesmith_job::{
     AtPath, Diagnostic, Found, Language, Lookup, Place, SealedDisk,
-    options::{BACKEND_FLAG, ClangFlags, LastStep, Meaning, NO_REUSE_FLAG, flags},
+    options::{
+        BACKEND_FLAG, Backend, ClangFlags, IF_LLVM_FLAG, LastStep, Meaning, NO_REUSE_FLAG, flags, for_hip,
+    },
     response_file,
 };
 
@@ -53,12 +55,9 @@ pub fn words(
         words.push(NO_REUSE_FLAG.into());
     }
     // It comes first, so that the build's own choice wins.
-    words.extend(
-        env::var("WAVESMITH_BACKEND")
-            .ok()
-            .filter(|name| !name.is_empty())
-            .map(|name| BACKEND_FLAG.to_owned() + &name),
-    );
+    if build.default_backend_name().is_some() {
+        words.push(format!("{BACKEND_FLAG}{}", default_backend()?));
+    }
     for flag in flags(&expanded) {
         let name = flag.value_of("-Xclang=").unwrap_or(flag.word);
         if !RETIRED.contains(&name) {
@@ -67,7 +66,25 @@ pub fn words(
             diagnostics.push(Diagnostic::warning(format!("{name} is ignored, since Clang no longer has it")));
         }
     }
-    Ok(words)
+    Ok(with_conditions_settled(words, build))
+}
+
+/// Drops each [`IF_LLVM_FLAG`], or puts its flag in its place.
+fn with_conditions_settled(words: Vec<String>, build: &Build) -> Vec<String> {
+    if !words.iter().any(|word| word.starts_with(IF_LLVM_FLAG)) {
+        return words;
+    }
+    // Flags that cannot be parsed are reported later.
+    let is_llvm = parse(&for_hip(&words, build.target)).is_ok_and(|flags| flags.backend == Backend::Llvm);
+    let mut settled = Vec::new();
+    for flag in flags(&words) {
+        match flag.word.strip_prefix(IF_LLVM_FLAG) {
+            Some(inner) if is_llvm => settled.push(inner.into()),
+            Some(_) => {}
+            None => settled.extend(flag.words().map(String::from)),
+        }
+    }
+    settled
 }
 
 /// Parses what [`words`] gave.

@@ -1,7 +1,7 @@
 //! Multiplies a source by its targets and defines. Jobs are made one at a time, as there may be millions.
 
 use std::{collections::HashSet, sync::Arc};
-use wavesmith::{Build, Target};
+use wavesmith::{Backend, Build, Target};
 
 /// The most bytes of a file's name that spell out defines.
 const LONGEST_VARIANT: usize = 100;
@@ -103,10 +103,12 @@ impl Entry {
 }
 
 impl Job<'_> {
-    pub fn build(&self) -> Build {
+    /// The manifest's options override `backend`.
+    pub fn build(&self, backend: Backend) -> Build {
         let flags = self.defines.iter().map(|(name, value)| format!("-D{name}={value}"));
         let Entry { build, shared, own, .. } = self.entry;
-        build.clone().target(self.target).options(&shared.options).options(&own.options).options(flags)
+        let build = build.clone().target(self.target).backend(backend);
+        build.options(&shared.options).options(&own.options).options(flags)
     }
 
     /// Changes when anything does that the result depends on, other than included files.

@@ -27,7 +27,7 @@ use std::{
     },
     time::{Duration, Instant},
 };
-use wavesmith::Diagnostic;
+use wavesmith::{Backend, Diagnostic};
 
 #[derive(clap::Args)]
 #[command(after_help = r#"A manifest is JSON, and its paths start from its own folder:
@@ -54,6 +54,10 @@ pub struct Arguments {
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
 
+    /// For sources whose options choose none [default: WAVESMITH_BACKEND, or else llvm]
+    #[arg(long, value_name = "llvm|fast|fast-only")]
+    backend: Option<Backend>,
+
     /// Build even what is up to date
     #[arg(long)]
     force: bool,
@@ -77,6 +81,7 @@ struct Output {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let started = Instant::now();
+    let backend = arguments.backend.unwrap_or(wavesmith::default_backend().map_err(Failure::input)?);
     let threads =
         arguments.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
     let mut builder = build_args::builder(arguments.compile_timeout).max_workers(threads);
@@ -102,11 +107,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let journal = Journal::open(&output.path).map_err(cannot_write)?;
     let runner = Runner {
         identity: format!(
-            "{} {:?}",
+            "{} {:?} {backend}",
             compiler.identity()?,
             env::var_os("WAVESMITH_DEVICE_LIBS").unwrap_or_default()
         ),
         compiler: compiler.cancelled_by(stop.clone()),
+        backend,
         stop: &stop,
         folder: &output.path,
         inputs: &inputs,

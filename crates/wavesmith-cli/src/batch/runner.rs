@@ -20,12 +20,13 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
 };
-use wavesmith::{Compiler, Diagnostic, Output};
+use wavesmith::{Backend, Compiler, Diagnostic, Output};
 
 pub struct Runner<'a> {
     pub compiler: Compiler,
-    /// Tells this compiler, with the device libraries that the environment chooses, from any other.
+    /// Tells this compiler, with its default back end and device libraries, from any other.
     pub identity: String,
+    pub backend: Backend,
     /// Set by a signal, or when the output cannot be written.
     pub stop: &'a AtomicBool,
     pub folder: &'a Path,
@@ -82,7 +83,7 @@ impl Runner<'_> {
         {
             return Ok(Some((span, Ending::UpToDate)));
         }
-        let output = match self.compiler.build(&job.build()) {
+        let output = match self.compiler.build(&job.build(self.backend)) {
             Ok(output) => output,
             Err(_) if self.is_stopped() => return Ok(None),
             Err(error) => return self.fail(job, key, error.diagnostics).map(Some),

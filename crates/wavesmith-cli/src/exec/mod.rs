@@ -15,6 +15,7 @@ use crate::{
 use std::{env, ffi::OsString, fs::File, io, path::Path, process::Command};
 use wavesmith::{Diagnostic, Setting, Target, run::RunOptions};
 use wavesmith_exec::{Journal, Settings};
+use wavesmith_job::options::IF_LLVM_FLAG;
 
 const HIPRTC_FLAGS: &str = "HIPRTC_COMPILE_OPTIONS_APPEND";
 const COMGR_FLAGS: &str = "AMD_COMGR_DRIVER_OPTIONS_APPEND";
@@ -132,11 +133,12 @@ impl Arguments {
     }
 
     /// The variable that adds flags to what the program compiles, and the flag that the checks or the profile need.
-    fn compile_flag(&self) -> Option<(&'static str, &'static str)> {
-        let flag = self.watching.compile_flag()?;
+    fn compile_flag(&self) -> Option<(&'static str, String)> {
+        // Only the compile knows its back end, since the program may choose that among its own options.
+        let flag = format!("{IF_LLVM_FLAG}{}", self.watching.compile_flag()?);
         Some(match (self.runtime, self.comgr) {
             (Runtime::Wavesmith, _) => (HIPRTC_FLAGS, flag),
-            (Runtime::Rocm, Some(Comgr::Rocm)) => (COMGR_FLAGS, "-g"),
+            (Runtime::Rocm, Some(Comgr::Rocm)) => (COMGR_FLAGS, "-g".into()),
             (Runtime::Rocm, _) => (COMGR_FLAGS, flag),
         })
     }

@@ -17,6 +17,7 @@ use std::path::Path;
 #[derive(clap::Args)]
 #[command(after_help = "\
 It takes hipcc's arguments, such as -c, -o, -shared, --offload-arch=, -fgpu-rdc and -MD, and adds these:
+  --backend=NAME    llvm, fast or fast-only, for the device's code
   --for-checks      Build for the checks of `wavesmith exec --check`, with debug information
   --write-root=DIR  Write a folder like ROCm's, with bin/hipcc, include/hip and lib
 

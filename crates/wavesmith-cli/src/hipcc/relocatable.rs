@@ -101,9 +101,19 @@ impl DeviceCode {
         let words = wavesmith_job::options::for_hip(&without(&line.words, is_left_out), Some(target));
         // The rest are for the host, or have done their work on the source.
         let is_for_code = |word: &str| {
-            ["-O", "-R", "-Xoffload-linker", "-mllvm", "--for-checks", "--rocm-device-lib", "-nogpulib"]
-                .iter()
-                .any(|start| word.starts_with(start))
+            [
+                "-O",
+                "-R",
+                "-Xoffload-linker",
+                "-mllvm",
+                "--backend",
+                "--for-checks",
+                "--trace-backend",
+                "--rocm-device-lib",
+                "-nogpulib",
+            ]
+            .iter()
+            .any(|start| word.starts_with(start))
                 || word == "-w"
         };
         let for_code = wavesmith_job::options::flags(&words).filter(|flag| is_for_code(flag.word));

@@ -1,6 +1,9 @@
 //! A report as tables.
 
-use crate::table::{counted, printable, write_table};
+use crate::{
+    backends::backend_of,
+    table::{counted, printable, write_table},
+};
 use std::io::{self, Write};
 use wavesmith::inspect::{Argument, Entry, Group, Kernel, Location, Report};
 
@@ -89,6 +92,7 @@ fn write_kernel(out: &mut dyn Write, kernel: &Kernel) -> io::Result<()> {
     let facts = [
         ("symbol", when(kernel.name != kernel.demangled_name, kernel.name.clone())),
         ("kind", when(kernel.kind != "normal", kernel.kind.into())),
+        ("back end", backend_of(kernel).unwrap_or_default()),
         ("registers", format!("{}, {agprs}{}", counted(kernel.vgprs, "VGPR"), counted(kernel.sgprs, "SGPR"))),
         ("spills", spills),
         ("LDS", format!("{} per work-group{dynamic_lds}", counted(kernel.lds_bytes, "byte"))),

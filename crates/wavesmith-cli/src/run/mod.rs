@@ -188,7 +188,7 @@ impl Arguments {
         {
             return Ok(bytes);
         }
-        let output = compiler.build(&self.build.to_build(self.watching.compile_flag().as_slice())?)?;
+        let output = compiler.build(&self.build.to_build(self.watching.compile_flag())?)?;
         self.build.message_format.print(&output.diagnostics);
         self.outputs().protect(&output.dependencies)?;
         Ok(output.bytes)

@@ -3,6 +3,7 @@
 
 mod actions;
 mod atomics;
+mod backends;
 mod endurance;
 mod environment;
 mod hiprtc;

@@ -16,6 +16,6 @@ pub use meaning::{DependencyFlag, LastStep, Meaning};
 pub use parsed::{ClangFlags, FromFlag, HipHeaders, OutputFlags, for_hip, without};
 pub use spellings::{
     BACKEND_FLAG, DEFAULT_LIBRARIES_FLAG, DEFAULT_VERSION_FLAG, FOR_CHECKS_FLAG, HIP_HEADERS_FLAG,
-    LLVM_19_FLAG, NO_REUSE_FLAG, is_long_flag, takes_a_value,
+    IF_LLVM_FLAG, LLVM_19_FLAG, NO_REUSE_FLAG, is_long_flag, takes_a_value,
 };
 pub use words::{Flag, check_values, flags};

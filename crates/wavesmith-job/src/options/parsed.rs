@@ -156,7 +156,9 @@ impl ClangFlags {
                 Meaning::RocmFolder(folder) => parsed.rocm_folders.push(folder.into()),
                 Meaning::NoReuse => parsed.no_reuse = true,
                 Meaning::ForChecks => parsed.for_checks = true,
-                Meaning::Backend(name) => parsed.backend = name.parse()?,
+                Meaning::Backend(name) => {
+                    parsed.backend = name.parse().map_err(|error| format!("--backend: {error}"))?;
+                }
                 Meaning::TraceBackend => parsed.traces_backend = true,
                 Meaning::BitcodeForLlvm19 => parsed.bitcode_for_llvm_19 = true,
                 meaning => parsed.pass_on(flag, meaning),

@@ -21,6 +21,10 @@ pub const HIP_HEADERS_FLAG: &str = "--hip-headers=";
 /// Ours, not Clang's: `llvm`, `fast` or `fast-only`.
 pub const BACKEND_FLAG: &str = "--backend=";
 
+/// Ours, not Clang's: the flag after the `=` counts only if the build chooses LLVM's back end. It is for flags that a
+/// tool adds unasked, such as `-g`, which would make our own back end fall back.
+pub const IF_LLVM_FLAG: &str = "--if-llvm=";
+
 /// Ours, not Clang's: our back end adds a note with each kernel's form after each of its passes.
 pub const TRACE_BACKEND_FLAG: &str = "--trace-backend";
 

@@ -5,10 +5,14 @@ use crate::{
     build::Build,
     compiler::Compiler,
     emit::Emit,
+    options,
     output::{BuildError, Output},
 };
 use std::{path::PathBuf, sync::Arc};
-use wavesmith_job::{Header, options::DEFAULT_LIBRARIES_FLAG};
+use wavesmith_job::{
+    Header,
+    options::{BACKEND_FLAG, DEFAULT_LIBRARIES_FLAG},
+};
 
 /// A copy of the files that a build may read, from [`Gatherer::gather`](super::Gatherer::gather).
 #[derive(Clone, Debug)]
@@ -21,12 +25,17 @@ pub struct Gathered {
 impl Gathered {
     pub(super) fn new(group: SharedGroup, build: &Build) -> Self {
         let entries = group.lock().snapshot.entries();
-        // A sealed build ignores the environment, so this process's choice of libraries goes along as a flag.
+        // A sealed build ignores the environment, so this process's choices go along as flags.
         let mut flags = Vec::new();
         if build.device_libs.is_none()
             && let Some(folder) = build.chosen_device_libs()
         {
             flags.push(format!("{DEFAULT_LIBRARIES_FLAG}{}", folder.display()));
+        }
+        if let Some(default) = build.default_backend_name() {
+            // This flag comes last, so it repeats the build's own choice if there is one.
+            let name = options::of_build(build).map_or(default, |own| own.backend.to_string());
+            flags.push(format!("{BACKEND_FLAG}{name}"));
         }
         Self { group, entries, flags }
     }

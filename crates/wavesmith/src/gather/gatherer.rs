@@ -41,6 +41,7 @@ struct GroupKey {
     target: Option<Target>,
     flags_without_macros: Vec<String>,
     device_libs: Option<OsString>,
+    default_backend: Option<String>,
     /// The folder of each input, and its language if that is plain without the flags.
     inputs: Vec<(PathBuf, Option<Language>)>,
     /// From the inputs, and the headers in memory.
@@ -131,6 +132,7 @@ impl GroupKey {
             target: build.target,
             flags_without_macros: without(&build.options, |meaning| meaning == Meaning::Macro),
             device_libs: build.chosen_device_libs(),
+            default_backend: build.default_backend_name(),
             inputs,
             names,
         }

@@ -3,10 +3,12 @@
 use super::binary::Binary;
 use super::error::InspectError;
 use super::select::Selection;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use std::collections::HashMap;
+use wavesmith_job::options::Backend;
 use wavesmith_object::{
-    self as object, ChoiceError, CodeObject, Hidden, KernelDescriptor, KernelKind, Metadata, Result,
-    choose_kernel, demangle,
+    self as object, BackendNote, ChoiceError, CodeObject, Hidden, KernelDescriptor, KernelKind, Metadata,
+    Result, choose_kernel, demangle,
 };
 use wavesmith_target::{Occupancy, Processor};
 
@@ -56,6 +58,16 @@ pub struct Kernel {
     pub needs_printf_buffer: bool,
     /// The descriptor, from code object version 3 on.
     pub descriptor: Option<Descriptor>,
+    /// [`Backend::Fast`] or [`Backend::Llvm`], whichever made it, if its build asked for the fast one.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "by_name")]
+    pub backend: Option<Backend>,
+    /// Why LLVM made it in such a build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallback_reason: Option<String>,
+}
+
+fn by_name<S: Serializer>(backend: &Option<Backend>, serializer: S) -> Result<S::Ok, S::Error> {
+    backend.map(|backend| backend.to_string()).serialize(serializer)
 }
 
 /// One argument of a kernel.
@@ -99,10 +111,13 @@ impl Kernel {
         let processor = object.target().ok().map(|target| target.processor());
         let descriptors =
             if object.version_number() >= 3 { object.descriptors(&metadata)? } else { Vec::new() };
-        let describe = |(index, kernel): (usize, _)| {
+        let notes = object.section(BackendNote::SECTION).map(|section| BackendNote::read_all(section.data));
+        let notes: HashMap<_, _> = notes.iter().flatten().map(|note| (&*note.kernel, note)).collect();
+        let describe = |(index, kernel): (usize, object::Kernel)| {
+            let note = notes.get(&*kernel.name).copied();
             let found = descriptors.get(index);
             let address = found.map(|(symbol, _)| symbol.value).filter(|_| !object.is_relocatable());
-            Self::describe(kernel, processor, found.map(|(_, descriptor)| descriptor), address)
+            Self::describe(kernel, processor, found.map(|(_, descriptor)| descriptor), address, note)
         };
         Ok(metadata.kernels.into_iter().enumerate().map(describe).collect())
     }
@@ -112,6 +127,7 @@ impl Kernel {
         processor: Option<Processor>,
         descriptor: Option<&KernelDescriptor>,
         address: Option<u64>,
+        note: Option<&BackendNote>,
     ) -> Self {
         let mut arguments = Vec::with_capacity(kernel.explicit_arguments().count());
         let mut hidden_arguments = Vec::with_capacity(kernel.hidden_arguments().count());
@@ -162,6 +178,8 @@ impl Kernel {
                 rsrc: [descriptor.rsrc1, descriptor.rsrc2, descriptor.rsrc3],
                 properties: descriptor.properties,
             }),
+            backend: note.map(|note| if note.fallback.is_some() { Backend::Llvm } else { Backend::Fast }),
+            fallback_reason: note.and_then(|note| note.fallback.clone()),
         }
     }
 }
