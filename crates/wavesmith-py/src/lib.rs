@@ -32,6 +32,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(types::triton_type, module)?)?;
     module.add_function(wrap_pyfunction!(types::encode_small_float, module)?)?;
     module.add_class::<waiting::Cancel>()?;
+    module.add_function(wrap_pyfunction!(request::backend_flag, module)?)?;
     module.add_function(wrap_pyfunction!(request::resolve_target, module)?)?;
     module.add_function(wrap_pyfunction!(input::read_stream, module)?)?;
     module.add_function(wrap_pyfunction!(inspect::choose_kernel, module)?)?;

@@ -3,7 +3,7 @@
 use crate::failure::value_error;
 use pyo3::{prelude::*, pybacked::PyBackedBytes};
 use std::path::PathBuf;
-use wavesmith::{Build, Emit, Input, Target, native};
+use wavesmith::{Backend, Build, Emit, Input, Target, default_backend, native};
 
 /// `Request` of `_job.py`, with its texts encoded.
 #[derive(FromPyObject)]
@@ -42,6 +42,15 @@ impl Request {
         }
         Ok(build)
     }
+}
+
+/// The flag that chooses the back end `name`, or without one the environment's.
+#[pyfunction]
+#[pyo3(signature = (name))]
+pub fn backend_flag(name: Option<&str>) -> PyResult<String> {
+    let default = default_backend().map_err(value_error)?;
+    let backend: Backend = name.map_or(Ok(default), str::parse).map_err(value_error)?;
+    Ok(format!("--backend={backend}"))
 }
 
 /// The canonical name of a target, which may be `native`.

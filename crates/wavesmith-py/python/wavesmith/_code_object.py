@@ -43,6 +43,10 @@ class Kernel:
     occupancy: Occupancy | None = field(repr=False)
     needs_hostcall: bool = field(repr=False)
     code_object: CodeObject = field(repr=False)
+    backend: Literal["fast", "llvm"] | None = field(default=None, repr=False)
+    """Which back end made it, if its build asked for the fast one."""
+    fallback_reason: str | None = field(default=None, repr=False)
+    """Why LLVM made it in such a build."""
 
     @property
     def disassembly(self) -> str:

@@ -7,7 +7,7 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Optional, Union
+from typing import Literal, NamedTuple, Optional, Union
 
 from . import _native
 from ._code_object import CodeObject
@@ -16,6 +16,7 @@ from ._errors import BuildError, parse_diagnostics
 from ._input import read_path
 
 Text = Union[str, bytes]
+Backend = Literal["llvm", "fast", "fast-only"]
 Files = Sequence[tuple[str, Text]]
 Outcome = tuple[Optional[bytes], str, list[str]]
 """A code object unless the build failed, the diagnostics as JSON, and the paths that the request's disk lacked."""
@@ -35,6 +36,7 @@ class Job:
     headers: Mapping[str, str | bytes] | None = field(default=None, repr=False)
     defines: Mapping[str, object] | None = None
     name: str | None = None
+    backend: Backend | None = None
 
     def __post_init__(self) -> None:
         # A job is read long after it is made, by when a loop may have changed the caller's containers.
@@ -133,7 +135,9 @@ def _flags(job: Job) -> list[str]:
             # NumPy's truth values are no `bool`, but are spelled like one.
             is_truth = not isinstance(value, str) and str(value) in ("True", "False")
             flags.append(f"-D{name}={int(bool(value)) if is_truth else value}")
-    return flags
+    # The keyword overrides the options, and those override the environment.
+    backend = _native.backend_flag(job.backend)
+    return [backend, *flags] if job.backend is None else [*flags, backend]
 
 
 def finish(name: str, outcome: Outcome) -> CodeObject | BuildError:
@@ -149,6 +153,7 @@ def build(
     headers: Mapping[str, str | bytes] | None = None,
     defines: Mapping[str, object] | None = None,
     name: str | None = None,
+    backend: Backend | None = None,
 ) -> CodeObject:
     """Compiles and links one source into a code object.
 
@@ -161,12 +166,14 @@ def build(
         headers: The text of files that `#include` finds by name.
         defines: Macros. True and False stand for 1 and 0, and None leaves a macro undefined.
         name: What diagnostics call a source that is given as text.
+        backend: "llvm", or Wavesmith's own "fast", which has not run on a GPU. "fast-only" fails where that would
+            fall back to LLVM. The default is WAVESMITH_BACKEND, or else "llvm".
 
     Raises:
         BuildError: The build failed. It holds the diagnostics.
-        ValueError: The GPU or the language is unknown.
+        ValueError: The GPU, the language or the back end is unknown.
     """
-    request = Reader().request(Job(source, arch, language, options, headers, defines, name))
+    request = Reader().request(Job(source, arch, language, options, headers, defines, name, backend))
     built = finish(request.name, compiler.build(request.encoded(), None))
     if isinstance(built, BuildError):
         raise built
