@@ -35,14 +35,19 @@ fn a_link_takes_the_variable_or_the_option() {
 }
 
 #[test]
-fn exec_adds_no_debug_information_for_the_fast_back_end() {
+fn exec_adds_debug_information_only_for_llvm() {
     let folder = source();
     let client = Library::Ours.command(&folder, "hiprtc");
-    for (variable, option) in [("fast", "-O3"), ("", "--backend=fast")] {
+    let compile = |variable, option| {
         let mut exec = folder.command("wavesmith");
         exec.args(["exec", "--arch", "gfx1100", "--check", "--"]).arg(client.get_program());
-        Finished::of(exec.args(["compile", "k.so", "k.hip", option]).env("WAVESMITH_BACKEND", variable))
-            .succeeded();
+        exec.args(["compile", "k.so", "k.hip", option]).env("WAVESMITH_BACKEND", variable);
+        Finished::of(&mut exec).succeeded();
+    };
+    for (variable, option) in [("fast", "-O3"), ("", "--backend=fast")] {
+        compile(variable, option);
         assert_fast_and_right(&folder);
     }
+    compile("fast", "--backend=llvm");
+    assert_has(folder.run("wavesmith disasm k.so").succeeded(), &["k.hip:1"]);
 }
