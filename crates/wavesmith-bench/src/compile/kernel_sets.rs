@@ -57,8 +57,8 @@ pub fn tinygrads(scratch: &Scratch, gpu: &str, matrices: &str) -> Vec<Source> {
         .arg(gpu)
         .args(matrices.split(' '));
     python.env("DEV", "NULL").env("CACHELEVEL", "0").env("ROCM_PATH", scratch.path("rocm"));
-    // tinygrad takes every GPU to have matrix instructions.
-    python.env("TC", if gpu.starts_with("gfx10") { "0" } else { "1" });
+    // tinygrad takes these GPUs to have the matrix instructions of gfx11.
+    python.env("TC", if gpu.starts_with("gfx10") || gpu == "gfx90a" { "0" } else { "1" });
     let read = |line: &str| {
         let (name, sizes) = line.split_once(' ').unwrap();
         let sizes: Vec<u32> = sizes.split(' ').map(|size| size.parse().unwrap()).collect();

@@ -155,6 +155,12 @@ impl Builder<'_> {
     ) -> (Value, Option<Op>) {
         let function = &self.function;
         if self.is_visible(a) && self.is_visible(b) {
+            // With uses in two `if`s, the values could sink into neither.
+            if let Some(&earlier) =
+                self.choices.get(&[statement.condition, a, b]).filter(|&&it| self.is_visible(it))
+            {
+                return (earlier, None);
+            }
             let is_cheap = a == b
                 || self.ty(a) == Type::Bool
                 || function.is_undefined(a)
@@ -162,12 +168,6 @@ impl Builder<'_> {
                 || (self.chooses_constants(a, 3) && self.chooses_constants(b, 3));
             if is_cheap || prefers_selects {
                 return (self.select(statement.condition, a, b), None);
-            }
-            // With uses in two `if`s, the values could sink into neither.
-            if let Some(&earlier) =
-                self.choices.get(&[statement.condition, a, b]).filter(|&&it| self.is_visible(it))
-            {
-                return (earlier, None);
             }
         }
         if let cast @ Op::ToGeneric(_) = function.op(a)

@@ -46,6 +46,15 @@ impl Builder<'_> {
         if a_root == b_root {
             return Some(self.constant(ty, a_offset.wrapping_sub(b_offset) as u64));
         }
+        if let (Some(minuend), Some((inner, added))) =
+            (function.constant(a), function.with_constant(b, Op::Add))
+        {
+            let difference = minuend.wrapping_sub(added);
+            let is_exact = ty.signed(minuend).checked_sub(ty.signed(added)) == Some(ty.signed(difference));
+            let flags = flags & function.node(b).flags & Flags::NO_SIGNED_WRAP.when(is_exact);
+            let difference = self.constant(ty, difference);
+            return Some(self.make(Op::Subtract, ty, flags, &[difference, inner]));
+        }
         match function.binary(a, Op::Add).or(function.binary(a, Op::Offset))? {
             (first, second) if first == b => Some(second),
             (first, second) if second == b => Some(first),
@@ -64,7 +73,12 @@ impl Builder<'_> {
 
     pub(super) fn simplify_multiply(&mut self, a: Value, b: Value, flags: Flags) -> Option<Value> {
         let ty = self.ty(a);
-        let factor = self.function.constant(b)?;
+        let Some(factor) = self.function.constant(b) else {
+            let (condition, other) =
+                self.truth_in(a).map(|it| (it, b)).or(self.truth_in(b).map(|it| (it, a)))?;
+            let zero = self.constant(ty, 0);
+            return Some(self.select(condition, other, zero));
+        };
         if factor == 0 {
             return Some(b);
         }
@@ -83,6 +97,14 @@ impl Builder<'_> {
         let flags = flags & self.function.node(a).flags & Flags::NO_SIGNED_WRAP.when(is_exact);
         let product = self.constant(ty, product);
         Some(self.make(Op::Multiply, ty, flags, &[inner, product]))
+    }
+
+    /// The truth value that `number` is 1 or 0 for.
+    fn truth_in(&self, number: Value) -> Option<Value> {
+        let function = &self.function;
+        let (condition, yes) = function.binary(number, Op::Select)?;
+        (function.constant(yes)? == 1 && function.constant(function.operand(number, 2))? == 0)
+            .then_some(condition)
     }
 
     pub(super) fn simplify_division(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {

@@ -55,7 +55,11 @@ impl Shaper<'_, '_> {
             form.terms.iter().filter(|term| term.extension.is_some()).map(|term| self.loop_depth(term));
         let first = depths.next();
         let has_lanes = form.terms.iter().any(|term| self.is_divergent(term));
-        depths.any(|depth| Some(depth) != first) || (has_lanes && self.lane_range(form).is_some())
+        // Each of these takes several scalar instructions.
+        let extended =
+            form.terms.iter().filter(|term| term.extension.is_some() && !self.is_divergent(term)).count();
+        depths.any(|depth| Some(depth) != first)
+            || (has_lanes && extended <= 1 && self.lane_range(form).is_some())
     }
 
     pub fn address(&mut self, form: &Form, access: Access) -> Address {

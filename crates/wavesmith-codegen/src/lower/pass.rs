@@ -25,6 +25,9 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
 
+/// Separate terms pay off when more chunks than this have the same.
+const FEW_SHARERS: u32 = 2;
+
 /// Values, each with the position of its first bit and its width.
 type Parts = SmallVec<[(Value, u32, u32); 4]>;
 
@@ -236,7 +239,7 @@ impl Lowering<'_> {
         let stepped = self.steppings.last().and_then(|it| it.address(&rewriter.builder, number));
         let (first, mut shaper) =
             (&self.accesses[chunk.members[0]], Shaper { rewriter, uniformity: self.uniformity });
-        let is_alone = chunk.members.len() == 1 && self.sharers[&first.form.terms] == 1;
+        let is_alone = self.sharers[&first.form.terms] <= FEW_SHARERS;
         let address = if let Some(stepped) = stepped {
             stepped
         } else if is_alone && !shaper.gains_from_terms(&first.form) {

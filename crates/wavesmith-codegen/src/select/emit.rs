@@ -211,6 +211,12 @@ impl Selector<'_> {
     /// Whether the short encoding is sure to fit, with the source at `index` as its literal.
     fn can_be_short(&self, mnemonic: &Mnemonic, sources: &[Source], index: usize) -> bool {
         let is_vgpr = |source: &Source| self.bank_of(source.operand) == Some(Bank::Vector);
+        if mnemonic.name == "V_FMA_F32" {
+            let is_plain = |(at, it): (usize, &Source)| it.modifiers == 0 && (at == index || is_vgpr(it));
+            return index > 0
+                && sources.iter().enumerate().all(is_plain)
+                && self.context.table.has("V_FMAMK_F32");
+        }
         let has_order = match sources {
             [_] => true,
             [first, second] => {

@@ -69,6 +69,12 @@ impl Selector<'_> {
                 let sources = self.sources_of(value);
                 self.push_comparison(format.choose(COMPARISONS[usize::from(outcomes) - 1]), &sources)?
             }
+            Op::Convert(Number::Integer(_), Number::Float(Format::Single))
+                if self.byte_for(value).is_some() =>
+            {
+                let (dword, byte) = self.byte_for(value).expect("it has been found");
+                self.push_vector(&format!("V_CVT_F32_UBYTE{byte}"), 1, &[self.half(dword, 0)])?
+            }
             Op::Convert(from, to) => {
                 let sources = self.sources_of(value);
                 let converted =
@@ -84,6 +90,17 @@ impl Selector<'_> {
         };
         self.bind(value, register);
         Ok(())
+    }
+
+    /// The dword and the number of its byte, if that is what `conversion` reads.
+    fn byte_for(&self, conversion: Value) -> Option<(Value, u64)> {
+        let (function, operand) = (self.function, self.function.operand(conversion, 0));
+        let masked = function.with_constant(operand, Op::And).filter(|&(_, mask)| mask == 0xff);
+        let field = masked.map_or(operand, |(inner, _)| inner);
+        let shifted =
+            function.with_constant(field, Op::ShiftRight(Sign::Unsigned)).filter(|it| it.1 % 8 == 0);
+        let (dword, start) = shifted.unwrap_or((field, 0));
+        (masked.is_some() || start == 24).then_some((dword, start / 8))
     }
 
     fn change_sign(&mut self, value: Value, op: FloatOp, format: Format) -> Result {

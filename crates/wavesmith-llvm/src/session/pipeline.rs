@@ -144,7 +144,10 @@ impl Pipeline<'_> {
         let attempt = self.attempt.insert(fast::attempt(module, &request, self.tables));
         self.timer.finish(Stage::FastBackEnd);
         if !attempt.trace.is_empty() {
-            self.report.add(Diagnostic::note(attempt.trace.trim_end()));
+            // The constructor would shorten it.
+            let mut note = Diagnostic::note("");
+            note.message = attempt.trace.trim_end().into();
+            self.report.add(note);
         }
         for note in attempt.notes.iter().filter(|_| self.job.flags.backend == Backend::FastOnly) {
             if let Some(reason) = &note.fallback {
@@ -246,7 +249,8 @@ impl Pipeline<'_> {
             is_whole_program: self.plan.internalize,
         };
         let mut changed = link.resolve(module, self.report)?;
-        if self.plan.internalize {
+        // By then, variables have been exported for the kernels that our own back end has made.
+        if self.plan.internalize && self.attempt.is_none() {
             let keep = |symbol: Value<'_>| self.other_objects.mentioned.contains(symbol.name());
             changed |= exports::internalize_unneeded(module, self.plan.may_be_library, &keep);
         }
