@@ -34,13 +34,15 @@ pub use unsupported::Unsupported;
 use context::Context;
 use optimize::Usage;
 
+type Trace<'a> = &'a mut dyn FnMut(&str, String);
+
 /// What to do besides compiling.
 #[derive(Default)]
 pub struct Scrutiny<'a> {
     /// Validates the function between passes and proves the register allocation. A fault is a panic.
     pub checks: bool,
     /// Gets the name of each pass, and the function's text after it.
-    pub trace: Option<&'a mut dyn FnMut(&str, String)>,
+    pub trace: Option<Trace<'a>>,
 }
 
 impl Scrutiny<'_> {

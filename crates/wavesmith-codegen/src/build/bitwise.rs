@@ -19,11 +19,6 @@ impl Builder<'_> {
             (Op::Or | Op::Xor, &[a, b]) if !matters(b) => a,
             (Op::Or | Op::Xor, &[a, b]) if !matters(a) => b,
             (Op::SignExtend(width), &[a]) if bits >> width == 0 => a,
-            (Op::Select, &[condition, a, b]) if bits == 0xffff => {
-                let unmasked = |choice| function.with_constant(choice, Op::And).filter(|it| it.1 == bits);
-                let [a, b] = [a, b].map(|choice| unmasked(choice).map_or(choice, |(inner, _)| inner));
-                return self.select(condition, a, b);
-            }
             _ => return value,
         };
         self.only_bits(simpler, bits)

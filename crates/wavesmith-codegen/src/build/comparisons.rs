@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use crate::{
-    ir::{Op, Segment, Type, Value},
+    ir::{Format, Op, Segment, Type, Value},
     source::{Relation, Sign},
 };
 
@@ -157,6 +157,17 @@ impl Builder<'_> {
         {
             let inner = self.select(condition, function.operand(a, 0), function.operand(b, 0));
             return Some(self.unary(op, Type::B64, inner));
+        }
+        // Most users of a half ignore the upper bits, so one mask after the selection often vanishes.
+        let is_masked =
+            |choice| function.with_constant(choice, Op::And).is_some_and(|(_, mask)| mask == 0xffff);
+        if matches!(function.op(condition), Op::CompareFloats(_, Format::Half))
+            && (is_masked(a) || is_masked(b))
+            && [a, b].iter().all(|&choice| function.facts(choice).fits(16, Sign::Unsigned))
+        {
+            let (a, b) = (self.only_bits(a, 0xffff), self.only_bits(b, 0xffff));
+            let chosen = self.select(condition, a, b);
+            return Some(self.keep_low(chosen, 16));
         }
         let Op::Compare(relation) = function.op(condition) else {
             return self.as_float_bound(condition, a, b);

@@ -2,8 +2,7 @@
 
 use super::builder::Builder;
 use crate::{
-    formats,
-    ir::{FloatOp, Format, NativeKind, Number, Op, Type, Value, float_bits, float_value},
+    ir::{FloatOp, Format, NativeKind, Number, Op, Type, Value, float_bits, float_value, formats},
     source::{EQUAL, Flags, GREATER, LESS, Sign},
 };
 

@@ -68,13 +68,13 @@ impl Format {
 }
 
 /// The names of an instruction for the three formats, for [`Format::choose`].
-#[macro_export]
-#[doc(hidden)]
 macro_rules! formats {
     ($stem:literal) => {
         [concat!($stem, "_F16"), concat!($stem, "_F32"), concat!($stem, "_F64")]
     };
 }
+
+pub(crate) use formats;
 
 /// What a conversion reads or gives. Integers have 32 bits, and a conversion to one saturates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,8 +2,7 @@
 
 use crate::{
     build::Builder,
-    formats,
-    ir::{FloatOp, Format, Number, Op, Type, Value},
+    ir::{FloatOp, Format, Number, Op, Type, Value, formats},
     source::{Flags, GREATER},
 };
 

@@ -3,8 +3,7 @@
 use super::wide;
 use crate::{
     build::Builder,
-    formats,
-    ir::{FloatOp, Format, NativeKind, Number, Op, Type, Value},
+    ir::{FloatOp, Format, NativeKind, Number, Op, Type, Value, formats},
     source::{Relation, Sign},
 };
 

@@ -6,6 +6,7 @@ mod atomics;
 mod chunks;
 mod float_division;
 mod forms;
+mod fusing;
 mod halves;
 mod integer_division;
 mod layout;

@@ -6,7 +6,7 @@ use super::{
     chunks::{Chunk, Chunker},
     float_division,
     forms::{Form, Terms},
-    halves,
+    fusing::{arithmetic, fuse, fuse_wide},
     integer_division::{self, Wanted},
     layout::Layout,
     stepping::Stepping,
@@ -16,9 +16,9 @@ use super::{
 use crate::{
     build::{Builder, Variable},
     context::Context,
-    ir::{Access, FloatOp, Format, Function, Loop, Op, Segment, Statement, Type, Value},
+    ir::{Access, FloatOp, Function, Loop, Op, Segment, Statement, Type, Value},
     optimize::{Pass, Rewriter, Uniformity, Usage, rewrite},
-    source::{Flags, Relation, Space},
+    source::{Relation, Space},
     unsupported::{Result, Unsupported},
 };
 use foldhash::HashMap;
@@ -120,6 +120,11 @@ impl Pass for Lowering<'_> {
         {
             return Ok(fused);
         }
+        if (node.op, node.ty) == (Op::Add, Type::B64)
+            && let Some(fused) = fuse_wide(rewriter, value)
+        {
+            return Ok(fused);
+        }
         let (operands, is_wide) = (rewriter.operands(value), node.ty == Type::B64);
         let b = &mut rewriter.builder;
         if let Some(address) = self.layout.address(node.op) {
@@ -163,31 +168,6 @@ impl Pass for Lowering<'_> {
             _ => b.make(node.op, node.ty, node.flags, &operands),
         })
     }
-}
-
-/// A sum with a product, as one operation, where both allow that.
-fn fuse(rewriter: &mut Rewriter<'_>, format: Format, sum: Value) -> Option<Value> {
-    let (old, negate) = (rewriter.old, Op::Float(FloatOp::Negate, format));
-    let candidate = |index: usize| {
-        let operand = old.operand(sum, index);
-        let product = old.unary(operand, negate).unwrap_or(operand);
-        let may_fuse = (old.node(product).flags & old.node(sum).flags).has(Flags::CONTRACT);
-        let is_near = old.home(product).loop_depth == old.home(sum).loop_depth;
-        (old.op(product) == Op::Float(FloatOp::Multiply, format) && may_fuse && is_near)
-            .then_some((index, product))
-    };
-    let (index, product) =
-        [0, 1].into_iter().filter_map(candidate).min_by_key(|&(_, product)| rewriter.usage.count(product))?;
-    let (factors, addend) = (rewriter.operands(product), rewriter.get(old.operand(sum, 1 - index)));
-    let b = &mut rewriter.builder;
-    let is_negated = product != old.operand(sum, index);
-    let first = if is_negated { b.float(FloatOp::Negate, format, &factors[..1]) } else { factors[0] };
-    Some(arithmetic(b, FloatOp::Fma, format, Flags::NONE, &[first, factors[1], addend]))
-}
-
-fn arithmetic(b: &mut Builder<'_>, op: FloatOp, format: Format, flags: Flags, operands: &[Value]) -> Value {
-    let packed = if format == Format::Half { halves::packed(b, op, operands) } else { None };
-    packed.unwrap_or_else(|| b.make(Op::Float(op, format), format.ty(), flags, operands))
 }
 
 impl Lowering<'_> {

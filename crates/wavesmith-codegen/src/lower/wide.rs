@@ -77,6 +77,20 @@ fn full_product(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> Value {
     b.make(Op::MultiplyWide(sign), Type::B64, Flags::NONE, &[x, y])
 }
 
+/// `x * y + addend` on 64 bits, in which the product of the low halves takes the addend.
+pub fn multiply_add(b: &mut Builder<'_>, x: Value, y: Value, addend: Value) -> Value {
+    let (x, y) = (b.halves(x), b.halves(y));
+    let product = full_product(b, Sign::Unsigned, x[0], y[0]);
+    let sum = add(b, product, addend);
+    with_crossed_products(b, sum, x, y)
+}
+
+fn with_crossed_products(b: &mut Builder<'_>, sum: Value, x: [Value; 2], y: [Value; 2]) -> Value {
+    let ([low, high], crossed) = (b.halves(sum), [b.multiply(x[0], y[1]), b.multiply(x[1], y[0])]);
+    let high = crossed.into_iter().fold(high, |sum, part| b.add(sum, part));
+    b.pair(low, high)
+}
+
 pub fn multiply(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
     if b.ty(x) == Type::B32 {
         return b.multiply(x, y);
@@ -92,12 +106,7 @@ pub fn multiply(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
     let sign = if !all_fit(Sign::Unsigned) && all_fit(Sign::Signed) { Sign::Signed } else { Sign::Unsigned };
     let (x, y) = (b.halves(x), b.halves(y));
     let product = full_product(b, sign, x[0], y[0]);
-    if sign == Sign::Signed {
-        return product;
-    }
-    let ([low, high], crossed) = (b.halves(product), [b.multiply(x[0], y[1]), b.multiply(x[1], y[0])]);
-    let high = crossed.into_iter().fold(high, |sum, part| b.add(sum, part));
-    b.pair(low, high)
+    if sign == Sign::Signed { product } else { with_crossed_products(b, product, x, y) }
 }
 
 /// The upper half of the product that is twice as wide.

@@ -1,6 +1,6 @@
 //! How often a loop runs, and what its counters can be.
 
-use super::rewrite::Rewriter;
+use super::rewriter::Rewriter;
 use crate::{
     ir::{Facts, Function, Loop, Op, Value, evaluate},
     source::{Flags, Relation, Sign},

@@ -2,6 +2,7 @@
 
 mod induction;
 mod rewrite;
+mod rewriter;
 mod rounds;
 mod sink;
 mod slots;
@@ -9,7 +10,8 @@ mod uniformity;
 mod unroll;
 mod usage;
 
-pub use rewrite::{Pass, Rewriter, rewrite};
+pub use rewrite::{Pass, rewrite};
+pub use rewriter::Rewriter;
 pub use rounds::optimize;
 pub use sink::sink;
 pub use uniformity::{Spread, Uniformity};

@@ -1,6 +1,6 @@
 //! Copies the live part of a function through a builder, which simplifies it. A pass says what is to change on the way.
 
-use super::{induction::Induction, usage::Usage};
+use super::{induction::Induction, rewriter::Rewriter, usage::Usage};
 use crate::{
     build::{Builder, Clobber, Variable},
     context::Context,
@@ -8,7 +8,6 @@ use crate::{
     source::{LoopHints, Unroll},
     unsupported::Result,
 };
-use smallvec::SmallVec;
 
 pub trait Pass {
     /// What `value` becomes.
@@ -29,13 +28,6 @@ pub trait Pass {
 
     /// Comes after the body of a loop that has begun.
     fn end_round(&mut self, _: &mut Rewriter<'_>) {}
-}
-
-pub struct Rewriter<'a> {
-    pub old: &'a Function,
-    pub usage: &'a Usage,
-    pub builder: Builder<'a>,
-    map: Vec<Value>,
 }
 
 /// `start` makes the pass, and may give the builder its first variables.
@@ -60,21 +52,6 @@ pub fn rewrite<P: Pass>(
 }
 
 impl Rewriter<'_> {
-    /// What an old value has become.
-    pub fn get(&self, value: Value) -> Value {
-        self.map[value.index()]
-    }
-
-    pub fn operands(&self, value: Value) -> SmallVec<[Value; 4]> {
-        self.old.operands(value).iter().map(|&operand| self.get(operand)).collect()
-    }
-
-    /// The same operation on what its operands have become.
-    pub fn copy(&mut self, value: Value) -> Value {
-        let (node, operands) = (self.old.node(value), self.operands(value));
-        self.builder.make(node.op, node.ty, node.flags, &operands)
-    }
-
     fn block(&mut self, block: &Block, pass: &mut impl Pass) -> Result {
         for statement in &block.statements {
             match statement {

@@ -1,7 +1,8 @@
 //! Repeats one pass, which promotes slots, unrolls loops and flattens `if`s, while those make way for each other.
 
 use super::{
-    rewrite::{Pass, Rewriter, rewrite},
+    rewrite::{Pass, rewrite},
+    rewriter::Rewriter,
     slots::Slots,
     unroll,
     usage::Usage,

@@ -1,6 +1,6 @@
 //! Turns private memory into variables, where every access has a constant offset and the address goes nowhere else.
 
-use super::{rewrite::Rewriter, usage::Usage};
+use super::{rewriter::Rewriter, usage::Usage};
 use crate::{
     build::{Builder, Variable},
     ir::{Block, Function, Op, Type, Value},

@@ -1,6 +1,6 @@
 //! Decides how far to unroll a loop.
 
-use super::{rewrite::Rewriter, usage::Usage};
+use super::{rewriter::Rewriter, usage::Usage};
 use crate::{
     ir::{FloatOp, Function, Loop, Op, Value},
     source::{Space, Unroll},
@@ -92,5 +92,5 @@ pub fn copies(rewriter: &Rewriter<'_>, it: &Loop, rounds: u64, is_innermost: boo
     if rounds.saturating_mul(size.unrolled.max(1)) <= full {
         return rounds;
     }
-    (2..=most.min(rounds / 2)).rev().find(|count| rounds % count == 0).unwrap_or(1)
+    (2..=most.min(rounds / 2)).rev().find(|count| rounds.is_multiple_of(*count)).unwrap_or(1)
 }

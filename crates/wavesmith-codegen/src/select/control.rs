@@ -33,6 +33,7 @@ pub fn select(context: Context<'_>, function: &Function, usage: &Usage, layout: 
         open_blocks: vec![function.body.id],
         open_loops: Vec::new(),
         hoisted: [0; 2],
+        kept: [0; 2],
         copies: Default::default(),
         joined: Vec::new(),
         count: 0,

@@ -5,10 +5,9 @@ use super::{
     selector::{Part, Selector},
 };
 use crate::{
-    formats,
     ir::{
-        FloatOp, Format, NativeKind, Number, Op, Type, Value,
-        modifier::{HIGH_FROM_HIGH, LOW_FROM_HIGH, NEGATE},
+        FloatOp, Format, NativeKind, Number, Op, Type, Value, float_bits, formats,
+        modifier::{HIGH_FROM_HIGH, NEGATE},
     },
     machine::{Bank, Instruction, Operand, VCC, Virtual},
     source::Sign,
@@ -46,10 +45,10 @@ fn suffix(number: Number) -> &'static str {
     }
 }
 
-type Sources = SmallVec<[Source; 3]>;
+pub type Sources = SmallVec<[Source; 3]>;
 
 impl Selector<'_> {
-    fn sources_of(&mut self, value: Value) -> Sources {
+    pub fn sources_of(&mut self, value: Value) -> Sources {
         let (op, operands) = (self.function.op(value), self.function.operands(value));
         let source = |(index, &operand): (usize, &Value)| match op.operand_format(index) {
             Some(format) => self.float_source(operand, format),
@@ -61,6 +60,7 @@ impl Selector<'_> {
     pub fn float(&mut self, value: Value) -> Result {
         let size = self.size_of(value);
         let register = match self.function.op(value) {
+            _ if self.is_mixed(value) => self.mixed(value)?,
             Op::Float(op @ (FloatOp::Negate | FloatOp::Absolute), format) => {
                 return self.change_sign(value, op, format);
             }
@@ -115,9 +115,6 @@ impl Selector<'_> {
     }
 
     fn arithmetic(&mut self, value: Value, op: FloatOp, format: Format) -> Result<Virtual> {
-        if let Some(mixed) = self.mixed_product(value)? {
-            return Ok(mixed);
-        }
         if let Some((name, operands)) = self.extreme_of_three(value, op, format) {
             let sources = operands.map(|operand| self.float_source(operand, format));
             return self.push_vector(name, 1, &sources);
@@ -168,44 +165,16 @@ impl Selector<'_> {
         })
     }
 
-    /// A fused product or a sum in single precision that reads halves as they are.
-    fn mixed_product(&mut self, value: Value) -> Result<Option<Virtual>> {
-        let function = self.function;
-        let widening = Op::Convert(Number::Float(Format::Half), Number::Float(Format::Single));
-        let half_in =
-            |operand: Value| function.unary(self.without_sign_changes(operand, Format::Single).0, widening);
-        let operands = function.operands(value);
-        let is_sum = function.op(value) == Op::Float(FloatOp::Add, Format::Single)
-            && operands.iter().any(|&it| half_in(it).is_some() && self.usage.count(it) == 1);
-        let is_candidate = (is_sum || function.op(value) == Op::Float(FloatOp::Fma, Format::Single))
-            && operands.iter().any(|&it| half_in(it).is_some())
-            && operands.iter().all(|&it| function.constant(it).is_none());
-        if !is_candidate {
-            return Ok(None);
-        }
-        let halves: SmallVec<[_; 3]> = operands.iter().map(|&operand| half_in(operand)).collect();
-        let mut sources = self.sources_of(value);
-        for (source, half) in sources.iter_mut().zip(halves) {
-            let Some(half) = half else { continue };
-            let upper = function
-                .with_constant(half, Op::ShiftRight(Sign::Unsigned))
-                .filter(|(_, amount)| *amount == 16);
-            let modifiers = source.modifiers | HIGH_FROM_HIGH | upper.map_or(0, |_| LOW_FROM_HIGH);
-            *source = Source { modifiers, ..self.half(upper.map_or(half, |(both, _)| both), 0) }
-                .needing(Needs::Register);
-        }
-        if is_sum {
-            sources.insert(1, Source::number(1f32.to_bits().into()).needing(Needs::Register));
-        }
-        self.push_vector("V_FMA_MIX_F32", 1, &sources).map(Some)
-    }
-
     fn native(&mut self, value: Value, name: &'static str, kind: NativeKind) -> Result<Virtual> {
         let (operands, size) = (self.function.operands(value), self.size_of(value));
         if name.starts_with("V_DIV_SCALE") {
             // Its first source has to be the very operand that one of the others is.
-            let sources: Sources =
-                operands.iter().map(|&it| Source { size, ..Source::dword(self.in_vgprs(&[it])) }).collect();
+            let one = float_bits(if size == 1 { Format::Single } else { Format::Double }, 1.0);
+            let source = |&it: &Value| match self.function.constant(it) {
+                Some(bits) if bits == one => self.source(it),
+                _ => Source { size, ..Source::dword(self.in_vgprs(&[it])) },
+            };
+            let sources: Sources = operands.iter().map(source).collect();
             let first =
                 operands[1..].iter().position(|&it| it == operands[0]).map_or(0, |position| position + 1);
             let (instruction, mask) = (

@@ -8,6 +8,7 @@ mod integers;
 mod lanes;
 mod masks;
 mod memory;
+mod mixed;
 mod nodes;
 mod ordering;
 mod selector;

@@ -170,11 +170,11 @@ impl Selector<'_> {
             (Op::Load(_), _) => {}
             (_, Some((ordering, scope))) if ordering.releases() => self.release(scope, true)?,
             (Op::Store(_), order)
-                if self.generation() == Generation::Gfx12 && access.space != Space::Local =>
+                if self.generation() == Generation::Gfx12
+                    && access.space != Space::Local
+                    && order.map_or(access.how.is_volatile, |(_, scope)| scope == Scope::System) =>
             {
-                if order.map_or(access.how.is_volatile, |(_, scope)| scope == Scope::System) {
-                    self.wait(false, true);
-                }
+                self.wait(false, true)
             }
             _ => {}
         }

@@ -16,6 +16,9 @@ const LONGEST_REUSE: usize = 48;
 /// By [`Bank`], the most registers that hold copies and constants throughout a nest of loops.
 const MOST_HOISTED: [u32; 2] = [24, 12];
 
+/// The same for the constants that are kept for any number of instructions.
+const MOST_KEPT: [u32; 2] = [20, 4];
+
 /// Where one dword of a value is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Part {
@@ -49,7 +52,7 @@ pub struct OpenLoop {
 pub struct Remembered {
     register: Virtual,
     block: BlockId,
-    /// The number of the instruction that last used it, unless it stands before a loop.
+    /// The number of the instruction that last used it, unless it is kept however long.
     last_use: Option<usize>,
 }
 
@@ -70,6 +73,7 @@ pub struct Selector<'a> {
     pub open_blocks: Vec<BlockId>,
     pub open_loops: Vec<OpenLoop>,
     pub hoisted: [u32; 2],
+    pub kept: [u32; 2],
     pub copies: HashMap<(Operand, u8, Bank), Remembered>,
     /// What has to come straight before the next instruction.
     pub joined: Vec<Instruction>,
@@ -227,10 +231,16 @@ impl Selector<'_> {
         }
         if let Some(known) = self.copies.get_mut(&(source, count, bank))
             && self.open_blocks.contains(&known.block)
-            && known.last_use.is_none_or(|last| self.count - last <= LONGEST_REUSE)
         {
-            known.last_use = known.last_use.and(Some(self.count));
-            return known.register;
+            if known.last_use.is_none_or(|last| self.count - last <= LONGEST_REUSE) {
+                known.last_use = known.last_use.and(Some(self.count));
+                return known.register;
+            }
+            if source.as_virtual().is_none() && self.kept[bank as usize] < MOST_KEPT[bank as usize] {
+                self.kept[bank as usize] += u32::from(count);
+                known.last_use = None;
+                return known.register;
+            }
         }
         let is_invariant =
             |it: &&OpenLoop| source.as_virtual().is_none_or(|register| register.first < it.first_register);

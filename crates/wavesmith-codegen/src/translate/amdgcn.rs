@@ -6,8 +6,7 @@ use super::{
 };
 use crate::{
     build::Builder,
-    formats,
-    ir::{Lanes, NativeKind, Op, Segment, Type, Value},
+    ir::{Lanes, NativeKind, Op, Segment, Type, Value, formats},
     source::{Flags, Instruction, Relation, Scalar, Space},
     unsupported::Result,
 };

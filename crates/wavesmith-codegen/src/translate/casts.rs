@@ -6,8 +6,7 @@ use super::{
 };
 use crate::{
     build::Builder,
-    formats,
-    ir::{BitCount, FloatOp, Format, Number, Op, Type, Value},
+    ir::{BitCount, FloatOp, Format, Number, Op, Type, Value, formats},
     source::{Cast, Relation, Scalar, Sign, Space},
     unsupported::{Result, Unsupported},
 };

@@ -3,8 +3,7 @@
 use super::translator::Leaves;
 use crate::{
     build::Builder,
-    formats,
-    ir::{FloatOp, Format, NativeKind, Number::Float, Op, Type, Value},
+    ir::{FloatOp, Format, NativeKind, Number::Float, Op, Type, Value, formats},
     source::{EQUAL, Flags, FloatOperation, GREATER, LESS, Relation, Scalar, Sign, UNORDERED},
 };
 

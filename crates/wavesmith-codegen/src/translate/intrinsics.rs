@@ -6,8 +6,7 @@ use super::{
 };
 use crate::{
     build::Builder,
-    formats,
-    ir::{BitCount, FloatOp, Format, Op, Type, Value},
+    ir::{BitCount, FloatOp, Format, Op, Type, Value, formats},
     source::{Flags, Instruction, IntegerOperation, Scalar, Sign},
     unsupported::{Result, Unsupported},
 };

@@ -4,8 +4,7 @@
 use super::floats;
 use crate::{
     build::Builder,
-    formats,
-    ir::{FloatOp, Format, Number, Op, Value},
+    ir::{FloatOp, Format, Number, Op, Value, formats},
     source::{EQUAL, Flags, GREATER, LESS, Scalar, Sign},
 };
 

@@ -23,8 +23,10 @@ type Pieces = SmallVec<[(u32, u32); 4]>;
 fn cut(start: u32, end: u32, pieces: &mut Pieces) {
     let mut offset = start;
     while offset < end {
-        let size =
-            [4, 2, 1].into_iter().find(|&size| offset + size <= end && offset % size == 0).unwrap_or(1);
+        let size = [4, 2, 1]
+            .into_iter()
+            .find(|&size| offset + size <= end && offset.is_multiple_of(size))
+            .unwrap_or(1);
         pieces.push((offset, size));
         offset += size;
     }
@@ -142,7 +144,7 @@ impl Translator<'_> {
     ) -> Result<Leaves> {
         let ((access, address), data) = (self.pointer(instruction, 0, how), instruction.operands[1]);
         let bits = self.scalar(data).bits();
-        if self.length(data) != 1 || bits % 32 != 0 {
+        if self.length(data) != 1 || !bits.is_multiple_of(32) {
             return Err(Unsupported::has("an atomic on less than 32 bits or on a vector"));
         }
         check_whole(how, self.shape(data))?;

@@ -8,7 +8,7 @@ use crate::{
     state::Machine,
 };
 use std::sync::atomic::{Ordering, fence};
-use wavesmith_isa::{Cache, Family, Op, Unit};
+use wavesmith_isa::{Cache, Family, Op, Role, Unit};
 
 /// Translates the instruction at `index`. One that cannot run becomes a handler that faults.
 ///
@@ -16,6 +16,7 @@ use wavesmith_isa::{Cache, Family, Op, Unit};
 pub fn translate(code: &Code, index: usize, machine: &Machine, changing_modes: u32) -> Handler {
     let for_machine = |machine: &Machine| -> Handler {
         match Instruction::new(code, index, machine).and_then(|instruction| by_operation(&instruction)) {
+            Ok(handler) if code.instruction(index).is_some_and(is_coherent_load) => after_fence(handler),
             Ok(handler) => handler,
             Err(cause) => Box::new(move |_, _| Err(cause.clone().into())),
         }
@@ -37,6 +38,19 @@ pub fn translate(code: &Code, index: usize, machine: &Machine, changing_modes: u
 /// Whether executing the instruction at `index` would neither change anything nor fault.
 pub fn has_no_effect(code: &Code, index: usize, machine: &Machine) -> bool {
     Instruction::new(code, index, machine).is_ok_and(|it| matches!(it.op(), Op::Wait(_) | Op::Hint(_)))
+}
+
+/// A wait for stores has no effect here, so such a load must not pass those in the host's store buffer.
+fn is_coherent_load(instruction: wavesmith_isa::Instruction) -> bool {
+    matches!(instruction.op(), Op::Memory(access) if !access.action.writes())
+        && instruction.field(Role::CachePolicy) != 0
+}
+
+fn after_fence(handler: Handler) -> Handler {
+    Box::new(move |environment, wave| {
+        fence(Ordering::SeqCst);
+        handler(environment, wave)
+    })
 }
 
 /// Executes the first handler while this bit of `MODE` is clear, and the second while it is set.
