@@ -26,6 +26,19 @@ pub fn pack(context: &Context<'_>, program: &mut Program) {
         let can_pack = |it: &Instruction| packed_name(it).is_some() && !it.feeds_next;
         join_partners(program, WINDOW, can_pack, |first, second| packed(context, first, second));
     }
+    if let Some(wide_move) = context.table.find("V_MOV_B64") {
+        let clears = |it: &Instruction| {
+            it.name() == "V_MOV_B32" && it.operand(Role::Src0) == Some(Operand::Immediate(0))
+        };
+        join_partners(program, WINDOW, clears, |first, second| {
+            let (both, _) = pair_with(first.operand(Role::Vdst)?, second.operand(Role::Vdst)?)?;
+            Some(
+                Instruction::new(What::Machine(wide_move))
+                    .result(Role::Vdst, both)
+                    .with(Role::Src0, Operand::Immediate(0)),
+            )
+        });
+    }
 }
 
 /// A source, and whether it is negated.

@@ -34,7 +34,12 @@ SelectPatternResult matchSelect(Value *select, Value *&left, Value *&right, Inst
                                 unsigned depth) {
   SelectPatternResult pattern = stockMatchSelect(select, left, right, conversion, depth);
   bool isExtremum = pattern.Flavor == SPF_FMINNUM || pattern.Flavor == SPF_FMAXNUM;
-  if (isExtremum && mayPickOtherZero(*cast<SelectInst>(select), pattern.Flavor == SPF_FMAXNUM))
+  if (!isExtremum)
+    return pattern;
+  // To move a conversion out, LLVM makes a new select, which may pick either zero.
+  bool isMaximum = pattern.Flavor == SPF_FMAXNUM, isConverted = left->getType() != select->getType();
+  const auto &choice = *cast<SelectInst>(select);
+  if (mayPickOtherZero(choice, isMaximum) || (isConverted && mayPickOtherZero(choice, !isMaximum)))
     return {SPF_UNKNOWN, SPNB_NA, false};
   return pattern;
 }
