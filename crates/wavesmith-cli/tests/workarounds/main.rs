@@ -6,7 +6,7 @@ mod unions;
 
 use case::Case;
 use std::fs;
-use wavesmith_testkit::repository;
+use wavesmith_testkit::{Scratch, repository};
 
 const GPUS: [&str; 8] = ["gfx803", "gfx90a", "gfx942", "gfx950", "gfx1031", "gfx1100", "gfx1151", "gfx1201"];
 const LEVELS: [&str; 3] = ["-O0", "-O1", "-O3"];
@@ -42,6 +42,20 @@ fn each_case_is_right_on_every_gpu() {
         }
     }
     assert_none(complaints);
+}
+
+#[test]
+fn pairs_that_one_register_would_spoil_read_a_copy_of_it() {
+    let scratch = Scratch::new();
+    scratch.write("k.hip", include_str!("cases/dual_issue/variance.hip"));
+    scratch.run("wavesmith build k.hip --arch gfx1100 -o k.hsaco").succeeded();
+    // Halves write registers of different parity, so every other one of the 24 subtractions can join a square.
+    assert!(scratch.run("wavesmith disasm k.hsaco").succeeded().matches("v_dual_sub_f32").count() >= 10);
+    let values: Vec<_> = (0..24).map(|value| value.to_string()).collect();
+    let arguments = format!("--arg f32[1] --arg f32[]={} --arg f32[]=3", values.join(","));
+    let sum =
+        scratch.run(&format!("wavesmith run k.hsaco --grid 1 --block 1 {arguments} --print 0")).succeeded();
+    assert_eq!(sum.trim().parse(), Ok((0..24).map(|value| (value - 3) * (value - 3)).sum::<i32>()));
 }
 
 #[test]

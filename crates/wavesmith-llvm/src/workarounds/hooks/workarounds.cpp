@@ -14,6 +14,7 @@ void wavesmith::hookWorkarounds(PassHooks &hooks) {
   hookAbsoluteDifference(hooks);
   hookApertures(hooks);
   hookBallotAfterLoop(hooks);
+  hookDualIssue(hooks);
   hookEmptyAssembly(hooks);
   hookEndOfBranch(hooks);
   hookFractionOfInfinity(hooks);

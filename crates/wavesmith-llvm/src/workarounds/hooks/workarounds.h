@@ -22,6 +22,7 @@ void hookAssembler(llvm::Target &target);
 void hookAbsoluteDifference(PassHooks &hooks);
 void hookApertures(PassHooks &hooks);
 void hookBallotAfterLoop(PassHooks &hooks);
+void hookDualIssue(PassHooks &hooks);
 void hookEmptyAssembly(PassHooks &hooks);
 void hookEndOfBranch(PassHooks &hooks);
 void hookFractionOfInfinity(PassHooks &hooks);
