@@ -3,10 +3,12 @@
 #include "machine.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
 
 using namespace llvm;
 using namespace wavesmith;
@@ -39,6 +41,15 @@ const Function *functionOf(const Any &unit) {
   return nullptr;
 }
 
+// LLVM's pass for these analyses the uniformity of each function, whether or not it calls one.
+bool hasIntrinsicsAcrossLanes(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    return is_contained({Intrinsic::amdgcn_ballot, Intrinsic::amdgcn_permlane64,
+                         Intrinsic::amdgcn_readfirstlane, Intrinsic::amdgcn_readlane},
+                        function.getIntrinsicID());
+  });
+}
+
 // Decides which optional passes run on what.
 class Gate {
 public:
@@ -58,6 +69,8 @@ public:
       skipCurrent = function->hasOptNone() || function->hasFnAttribute(tuning.untouchedAttribute.ref()) ||
                     (simplifying && function->hasFnAttribute(tuning.simplifiedAttribute.ref()));
     }
+    if (pass == "AMDGPUUniformIntrinsicCombinePass")
+      return !skipCurrent && hasIntrinsicsAcrossLanes(*function->getParent());
     return !skipCurrent;
   }
 
@@ -73,6 +86,13 @@ private:
 // `pipeline` is in the syntax of `opt -passes`.
 extern "C" bool wavesmith_run_passes(TargetMachine *machine, Module *module, Slice pipeline,
                                      const Tuning *tuning, Sink error) {
+  // This is the commonest pipeline, and it takes less time than registering the analyses, which it does not
+  // use.
+  if (pipeline.ref() == "globaldce" && !tuning->instrument) {
+    ModuleAnalysisManager none;
+    GlobalDCEPass().run(*module, none);
+    return true;
+  }
   PipelineTuningOptions options;
   options.LoopUnrolling = options.LoopInterleaving = tuning->unrollLoops;
   options.LoopVectorization = tuning->vectorizeLoops;
