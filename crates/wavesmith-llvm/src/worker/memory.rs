@@ -4,7 +4,12 @@
 
 use super::crash;
 use libmimalloc_sys as _;
-use std::ffi::{c_int, c_long};
+use std::{
+    ffi::{c_int, c_long},
+    fs::File,
+    os::unix::fs::FileExt,
+    sync::LazyLock,
+};
 
 /// mimalloc's number for how many milliseconds it keeps freed pages.
 const PURGE_DELAY: c_int = 15;
@@ -30,7 +35,11 @@ pub fn stays_above(limit: u64) -> bool {
 
 /// Resident memory, without the pages of the executable that all workers share.
 fn resident() -> Option<u64> {
-    let counts = std::fs::read_to_string("/proc/self/statm").ok()?;
+    // It is read after every request, and opening it takes longer than reading it.
+    static FILE: LazyLock<Option<File>> = LazyLock::new(|| File::open("/proc/self/statm").ok());
+    let mut buffer = [0; 128];
+    let length = FILE.as_ref()?.read_at(&mut buffer, 0).ok()?;
+    let counts = str::from_utf8(&buffer[..length]).ok()?;
     let mut pages = counts.split(' ').skip(1).map(|count| count.parse::<u64>().ok());
     let (resident, shared) = (pages.next()??, pages.next()??);
     Some(resident.saturating_sub(shared) * rustix::param::page_size() as u64)
