@@ -1,23 +1,61 @@
 //! The work from which `scripts/lay-out` learns what a worker runs most. None of it is a kernel that is timed.
+//!
+//! Code that none of it reaches is laid out as cold, so breadth matters more than weight.
 
-use std::{fs, path::Path};
-use wavesmith::{Build, Compiler, Emit, Input};
+use std::{fs, path::Path, thread, time::Duration};
+use wavesmith::{Build, Compiler, Emit, Input, Target};
+use wavesmith_object::CodeObject;
 
 pub const SUBCOMMAND: &str = "train";
-const GPUS: [&str; 4] = ["gfx942", "gfx1030", "gfx1100", "gfx1201"];
 
-/// Builds the file for each GPU, at once and in steps as comgr's clients do, and leaves the results in `folder`.
+/// Each GPU is built for in another of the ways that clients take: what the first step makes, and with which flags.
+const ROUTES: [(&str, Emit, &str); 4] = [
+    ("gfx942", Emit::Executable, ""),
+    ("gfx1030", Emit::Bitcode, "-mllvm -amdgpu-prelink -mcode-object-version=5"),
+    ("gfx1100", Emit::Bitcode, "-Xclang -disable-llvm-passes"),
+    ("gfx1201", Emit::LlvmIr, ""),
+];
+
+/// Builds and disassembles the file for each GPU, and leaves the results in `folder`.
+///
+/// A line `// flags: ` in the file adds to the flags, and a line `// gpu: ` keeps a slow file to one GPU.
 pub fn train(file: &Path, folder: &Path) {
-    let (name, source) = (file.file_name().unwrap().to_str().unwrap(), fs::read(file).unwrap());
+    let (name, source) = (file.file_name().unwrap().to_str().unwrap(), fs::read_to_string(file).unwrap());
+    let field = |key| source.lines().find_map(|line| line.strip_prefix(key));
+    let (own_flags, only_gpu) = (field("// flags: ").unwrap_or_default(), field("// gpu: "));
     // `$WAVESMITH_WORKER` names the executable.
     let compiler = Compiler::builder().cache(false).finish();
-    for gpu in GPUS {
-        let build = |input: Input, emit| {
-            compiler.build(&Build::new(gpu.parse().unwrap()).input(input).emit(emit)).unwrap().bytes
+    for (gpu, emit, flags) in ROUTES.into_iter().filter(|(gpu, ..)| only_gpu.is_none_or(|only| only == *gpu))
+    {
+        let target: Target = gpu.parse().unwrap();
+        let build = |input, emit, flags: &str| {
+            let build = Build::new(target).input(input).emit(emit).options(flags.split_whitespace());
+            compiler.build(&build).unwrap().bytes
         };
-        let at_once = build(Input::new(name, source.clone()), Emit::Executable);
-        let bitcode = build(Input::new(name, source.clone()), Emit::Bitcode);
-        let in_steps = build(Input::new("step.bc", bitcode.clone()), Emit::Executable);
-        fs::write(folder.join(format!("{name}.{gpu}")), [at_once, bitcode, in_steps].concat()).unwrap();
+        let mut results = Vec::new();
+        // The second round finds what the first has left in the worker.
+        for round in 0..2 {
+            let flags = format!("{own_flags} {flags} -DROUND={round}");
+            let mut made = build(Input::new(name, source.clone()), emit, &flags);
+            if emit != Emit::Executable {
+                results.extend(&made);
+                let step = Input::new(if emit == Emit::Bitcode { "step.bc" } else { "step.ll" }, made);
+                made = build(step, Emit::Executable, "-mllvm -amdgpu-internalize-symbols");
+            }
+            results.extend(disassemble(&compiler, target, &made));
+            results.extend(made);
+        }
+        fs::write(folder.join(format!("{name}.{gpu}")), results).unwrap();
     }
+    // A worker that is killed before it is idle may hold a lock that BOLT needs to write the profile.
+    thread::sleep(Duration::from_millis(225));
+}
+
+fn disassemble(compiler: &Compiler, target: Target, code_object: &[u8]) -> Vec<u8> {
+    let object = CodeObject::parse(code_object).unwrap();
+    let symbols = object.symbols().unwrap();
+    let is_kernel = |name: &str| symbols.iter().any(|symbol| symbol.name.strip_suffix(".kd") == Some(name));
+    let kernels = symbols.iter().filter(|symbol| is_kernel(symbol.name));
+    let code = kernels.flat_map(|kernel| object.symbol_data(kernel).unwrap()).copied().collect();
+    compiler.text_of_code(target.processor(), code).unwrap().text.to_vec()
 }
