@@ -1,6 +1,6 @@
 //! Answers requests until the caller goes away or sends no more.
 
-use super::{crash, memory};
+use super::{crash, huge_pages, memory};
 use crate::{disk_cache::DiskCache, ffi, progress, session::Session, stack};
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
@@ -58,6 +58,10 @@ fn start(idle_limit: Duration, memory_limit: u64, cache: DiskCache) -> io::Resul
             let _ = answer_requests(&socket, idle_limit, cache);
             crash::end_process()
         })?;
+        // Only a worker that lasts for a while gains more than this costs.
+        if !caller_is_gone(&socket, parent) {
+            huge_pages::move_hot_code();
+        }
         while !caller_is_gone(&socket, parent) {
             memory::enforce_limit(memory_limit);
         }
