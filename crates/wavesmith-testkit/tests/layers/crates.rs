@@ -9,8 +9,8 @@ const ROWS: &[&[&str]] = &[
     &["wavesmith-isa"],
     &["wavesmith-object"],
     &["wavesmith-link", "wavesmith-check"],
-    // The emulator knows nothing of jobs.
-    &["wavesmith-job", "wavesmith-emu"],
+    // The emulator and the back end know nothing of jobs.
+    &["wavesmith-job", "wavesmith-emu", "wavesmith-codegen"],
     &["wavesmith-llvm"],
     &["wavesmith"],
     &["wavesmith-exec"],

@@ -24,7 +24,7 @@ const WORKER_LAYERS: &[&[&str]] = &[
     &["driver", "headers", "invocation", "llvm_options", "prologue", "refusals", "settings"],
     &["library", "llvm19", "pieces", "preamble", "stages"],
     &["workarounds"],
-    &["disassemble", "names", "review", "session"],
+    &["disassemble", "fast", "names", "review", "session"],
     &["worker"],
 ];
 
