@@ -66,6 +66,7 @@ lint:
 	shellcheck -x fuzz/run fuzz/seed scripts/* .ci/run
 
 # The long suites, which docs/conformance.md describes.
+FAST_GPUS := gfx90a,gfx942,gfx950,gfx1031,gfx1100,gfx1201
 conformance: laid-out
 	@scripts/setup conformance
 	$(OUT)/wavesmith-conformance piglit
@@ -74,6 +75,9 @@ conformance: laid-out
 	$(OUT)/wavesmith-conformance generated
 	$(OUT)/wavesmith-conformance mistakes
 	$(OUT)/wavesmith-conformance idioms --count 1008000
+	$(OUT)/wavesmith-conformance piglit --check --arch $(FAST_GPUS) -- --backend=fast
+	$(OUT)/wavesmith-conformance idioms --check --count 1008000 -O 3 --arch $(FAST_GPUS) -- --backend=fast
+	$(OUT)/wavesmith-conformance branching --count 20000 --arch $(FAST_GPUS) -- --backend=fast
 	$(OUT)/wavesmith-conformance debian
 	$(OUT)/wavesmith-conformance rocm
 	$(OUT)/wavesmith-conformance rocm piglit piglit-api pyopencl --arch gfx1100 --sample 100 -- --comgr=rocm
