@@ -16,7 +16,7 @@ mod without_run;
 pub use brief::brief;
 pub use finding::{Finding, FindingKind};
 pub use footprint::{Footprint, Touch};
-pub use hazards::{Hazard, HazardTracker, Histories, Remedy, frees_vgprs};
+pub use hazards::{AluCounter, Hazard, HazardTracker, Histories, Remedy, frees_vgprs};
 pub use memory_model::{Invalidation, MemoryModel, Scope};
 pub use outstanding::{Outstanding, Queue, WaitLimit};
 pub use register_set::RegisterSet;

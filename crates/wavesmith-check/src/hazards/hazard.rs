@@ -85,6 +85,7 @@ pub enum AluCounter {
 }
 
 impl AluCounter {
+    /// Every one.
     pub const ALL: [Self; 5] =
         [Self::ScalarWrites, Self::VccWrites, Self::SgprWrites, Self::VgprWrites, Self::MemoryReads];
 
@@ -96,7 +97,8 @@ impl AluCounter {
         }
     }
 
-    fn bits(self) -> u32 {
+    /// Its field in the instruction that waits.
+    pub fn bits(self) -> u32 {
         match self {
             Self::ScalarWrites => 1,
             Self::VccWrites => 1 << 1,

@@ -30,6 +30,11 @@ impl<'a> Histories<'a> {
         }
     }
 
+    /// The runs that may have more pasts than have been followed.
+    pub fn crowded(&self) -> impl Iterator<Item = usize> {
+        self.histories.iter().filter(|(_, pasts)| pasts.len() == MOST_HISTORIES).map(|(start, _)| *start)
+    }
+
     /// A run that has to be followed, and the past to follow it from.
     pub fn take_next(&mut self) -> Option<(usize, HazardTracker<'a>)> {
         let (start, position) = self.waiting.pop_first()?;

@@ -5,13 +5,15 @@ use super::assign::Assignment;
 use crate::machine::{Bank, Block, Instruction, Program, VCC, Virtual, What};
 use wavesmith_isa::{Register, RegisterFile};
 
-/// For each place, the virtual registers that it holds.
+/// For each place, the virtual registers whose values it holds. After a copy, those include the source.
 type State = Vec<Vec<u32>>;
 
 struct Prover<'a> {
     program: &'a Program,
     assignment: &'a Assignment,
     bank: Bank,
+    /// For each virtual register, whether any copy reads it.
+    is_copied: &'a [bool],
 }
 
 pub fn prove(program: &Program, assignment: &Assignment, aligns_vgprs: bool) -> Result<(), String> {
@@ -19,7 +21,15 @@ pub fn prove(program: &Program, assignment: &Assignment, aligns_vgprs: bool) -> 
         check_shape(program, assignment, instruction, aligns_vgprs)
             .map_err(|fault| format!("{fault} in {instruction:?}"))?;
     }
-    [Bank::Scalar, Bank::Vector].into_iter().try_for_each(|bank| Prover { program, assignment, bank }.run())
+    let mut is_copied = vec![false; program.registers.len()];
+    for (_, from) in
+        program.blocks.iter().flat_map(|block| &block.instructions).filter_map(Instruction::as_copy)
+    {
+        from.numbers().for_each(|number| is_copied[number as usize] = true);
+    }
+    [Bank::Scalar, Bank::Vector]
+        .into_iter()
+        .try_for_each(|bank| Prover { program, assignment, bank, is_copied: &is_copied }.run())
 }
 
 fn check_shape(
@@ -93,11 +103,15 @@ impl Prover<'_> {
             }
             let source = instruction.as_copy().map(|(_, from)| from.first as usize).filter(is_ours);
             for (offset, number) in instruction.defined().filter(is_ours).enumerate() {
+                let (source, own) = (source.map(|from| (from + offset) as u32), number as u32);
+                let changes_nothing = matches!(instruction.what, What::Define)
+                    || source.is_some_and(|from| state[place(number)].contains(&from));
+                if self.is_copied[number] {
+                    state.iter_mut().for_each(|held| held.retain(|&other| other != own));
+                }
                 let held = &mut state[place(number)];
-                let writes_nothing = matches!(instruction.what, What::Define)
-                    || source.is_some_and(|from| place(from + offset) == place(number));
-                held.retain(|&other| writes_nothing && other != number as u32);
-                held.push(number as u32);
+                held.retain(|&other| changes_nothing && other != own && Some(other) != source);
+                held.extend(source.into_iter().chain([own]));
             }
             if self.bank == Bank::Scalar && instruction.results().any(|result| result.is_in(VCC)) {
                 self.overwrite_vcc(&mut state);
@@ -136,5 +150,23 @@ mod tests {
         program.blocks[1].predecessors[Bank::Vector as usize].push(1);
         assert_eq!(verdict(&program, vec![0, 1]), Ok(()));
         assert!(verdict(&program, vec![0, 0]).unwrap_err().starts_with("register 0 is not in its place"));
+    }
+
+    #[test]
+    fn two_copies_share_a_place_until_their_source_changes() {
+        let verdict = |source_changes: bool| {
+            let mut program = Program { blocks: vec![Block::default()], ..Program::default() };
+            let [source, first, second] = [(); 3].map(|()| program.new_register(Bank::Vector, 1));
+            let code = &mut program.blocks[0].instructions;
+            code.extend([Instruction::copy(source, Operand::Immediate(1)), Instruction::copy(first, source)]);
+            code.extend(source_changes.then(|| Instruction::copy(source, Operand::Immediate(2))));
+            code.extend([
+                Instruction::copy(second, source),
+                Instruction::new(What::Define).with(Role::Src0, first),
+            ]);
+            prove(&program, &Assignment { places: vec![0, 1, 1], counts: [0, 2] }, false)
+        };
+        assert_eq!(verdict(false), Ok(()));
+        assert!(verdict(true).unwrap_err().starts_with("register 1 is not in its place"));
     }
 }

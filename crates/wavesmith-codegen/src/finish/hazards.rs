@@ -3,7 +3,7 @@
 use super::listing::{Line, Listing};
 use crate::{context::Context, ir::modifier::HIGH_FROM_HIGH, unsupported::Result};
 use std::collections::BTreeMap;
-use wavesmith_check::{HazardTracker, Histories, Remedy};
+use wavesmith_check::{AluCounter, HazardTracker, Histories, Remedy};
 use wavesmith_isa::{Operand, Register, Role};
 use wavesmith_target::Generation;
 
@@ -75,6 +75,9 @@ fn find(context: &Context<'_>, listing: &Listing) -> BTreeMap<(usize, usize), Re
             }
         }
         run.successors.iter().for_each(|&successor| histories.add(successor as usize, &tracker));
+    }
+    for block in histories.crowded().filter(|_| context.processor().has_transcendental_use_hazard()) {
+        all.entry((block, 0)).or_default().drained |= AluCounter::VgprWrites.bits() as u16;
     }
     all
 }
