@@ -3,7 +3,7 @@
 //! Code that none of it reaches is laid out as cold, so breadth matters more than weight.
 
 use std::{fs, path::Path, thread, time::Duration};
-use wavesmith::{Build, Compiler, Emit, Input, Target};
+use wavesmith::{Backend, Build, Compiler, Emit, Input, Target};
 use wavesmith_object::CodeObject;
 
 pub const SUBCOMMAND: &str = "train";
@@ -18,7 +18,7 @@ const ROUTES: [(&str, Emit, &str); 4] = [
 
 /// Builds and disassembles the file for each GPU, and leaves the results in `folder`.
 ///
-/// A line `// flags: ` in the file adds to the flags, and a line `// gpu: ` keeps a slow file to one GPU.
+/// A line `// flags: ` in the file adds to the flags, and a line `// gpu: ` keeps a slow file to one GPU and to LLVM.
 pub fn train(file: &Path, folder: &Path) {
     let (name, source) = (file.file_name().unwrap().to_str().unwrap(), fs::read_to_string(file).unwrap());
     let field = |key| source.lines().find_map(|line| line.strip_prefix(key));
@@ -28,13 +28,15 @@ pub fn train(file: &Path, folder: &Path) {
     for (gpu, emit, flags) in ROUTES.into_iter().filter(|(gpu, ..)| only_gpu.is_none_or(|only| only == *gpu))
     {
         let target: Target = gpu.parse().unwrap();
-        let build = |input, emit, flags: &str| {
-            let build = Build::new(target).input(input).emit(emit).options(flags.split_whitespace());
-            compiler.build(&build).unwrap().bytes
-        };
         let mut results = Vec::new();
         // The second round finds what the first has left in the worker.
-        for round in 0..2 {
+        let backends =
+            [Backend::Llvm, Backend::Llvm].into_iter().chain(only_gpu.is_none().then_some(Backend::Fast));
+        for (round, backend) in backends.enumerate() {
+            let build = |input, emit, flags: &str| {
+                let build = Build::new(target).input(input).emit(emit).backend(backend);
+                compiler.build(&build.options(flags.split_whitespace())).unwrap().bytes
+            };
             let flags = format!("{own_flags} {flags} -DROUND={round}");
             let mut made = build(Input::new(name, source.clone()), emit, &flags);
             if emit != Emit::Executable {

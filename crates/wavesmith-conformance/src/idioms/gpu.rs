@@ -8,7 +8,7 @@ use super::{
 use crate::backends;
 use wavesmith::{
     Build, Compiler, Input, Target,
-    run::{Argument, Check, Launch, Module, RunOptions},
+    run::{Argument, Check, Finding, FindingKind, Launch, Module, RunOptions},
 };
 
 const MACROS: [(&str, &str); 4] = [
@@ -148,6 +148,12 @@ impl Configuration<'_> {
     }
 }
 
+/// For `if (i < n) use(array[i])`, LLVM reads register `i` before the test. If that is being loaded, the value is dropped.
+fn is_harmless(finding: &Finding) -> bool {
+    finding.kind == FindingKind::MissingWait
+        && finding.sites.first().is_some_and(|it| it.instruction == "v_movrels_b32")
+}
+
 fn run(module: &mut Module, number: usize, idioms: &[Idiom], grid: Grid, checks: bool) -> Option<Problem> {
     let (inputs, mut results) = (input_words(idioms, grid), vec![0u64; grid.rows() * idioms.len()]);
     let launch =
@@ -156,7 +162,10 @@ fn run(module: &mut Module, number: usize, idioms: &[Idiom], grid: Grid, checks:
         [Argument::buffer(&mut results), Argument::read_only(&inputs), Argument::value(grid.lanes as u64)];
     let options = RunOptions::new().threads(1).instruction_limit(INSTRUCTION_LIMIT);
     let options = options.check(if checks { Check::ALL } else { &[] });
-    match module.run(launch.args(arguments), options).map(|report| report.findings.into_iter().next()) {
+    match module
+        .run(launch.args(arguments), options)
+        .map(|report| report.findings.into_iter().find(|it| !is_harmless(it)))
+    {
         Err(error) => return Some(Problem::Run(error.to_string())),
         Ok(Some(finding)) => return Some(Problem::Run(finding.to_string())),
         Ok(None) => {}
