@@ -1,5 +1,5 @@
-// LLVM takes an `asm` statement to end a run of accesses that XNACK may repeat, even if it has no instruction.
-// The accesses on either side may then overwrite each other's addresses.
+// LLVM takes an `asm` statement to end a run of accesses that XNACK may repeat, even if it has no
+// instruction. The accesses on either side may then overwrite each other's addresses.
 #include "hooks/pass_hooks.h"
 #include "hooks/workarounds.h"
 
