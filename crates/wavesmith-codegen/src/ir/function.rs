@@ -4,7 +4,7 @@ use super::{
     facts::Facts,
     op::{Op, Type},
 };
-use crate::source::{Flags, LoopHints};
+use crate::source::{Flags, LoopHints, Sign};
 
 /// The number of a node. Operands mostly have lower numbers than their users.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -171,6 +171,12 @@ impl Function {
 
     pub fn unary(&self, value: Value, op: Op) -> Option<Value> {
         (self.node(value).op == op).then(|| self.operand(value, 0))
+    }
+
+    /// The dword whose upper 16 bits `value` is.
+    pub fn upper_half_of(&self, value: Value) -> Option<Value> {
+        let (dword, amount) = self.with_constant(value, Op::ShiftRight(Sign::Unsigned))?;
+        (amount == 16).then_some(dword)
     }
 
     /// The address that `address` is an offset from.

@@ -35,8 +35,7 @@ pub fn fuse_wide(rewriter: &mut Rewriter<'_>, sum: Value) -> Option<Value> {
         let product = old.operand(sum, index);
         old.binary(product, Op::Multiply)
             .is_some_and(|(x, y)| [x, y].iter().any(|&it| !old.facts(it).fits(33, Sign::Signed)))
-            && usage.count(product) == 1
-            && usage.best_block(product) == usage.best_block(sum)
+            && usage.is_only_user(sum, product)
     };
     let index = (0..2).find(is_candidate)?;
     let (factors, addend) =

@@ -22,9 +22,8 @@ struct Half {
 fn locate(b: &mut Builder<'_>, operand: Value) -> Half {
     let negated = b.function.unary(operand, Op::Float(FloatOp::Negate, Format::Half));
     let value = b.only_bits(negated.unwrap_or(operand), 0xffff);
-    let upper =
-        b.function.with_constant(value, Op::ShiftRight(Sign::Unsigned)).filter(|&(_, amount)| amount == 16);
-    let dword = upper.map_or(value, |(both, _)| both);
+    let upper = b.function.upper_half_of(value);
+    let dword = upper.unwrap_or(value);
     let is_pair = match b.function.op(dword) {
         Op::Load(access) => access.size == 4,
         op => matches!(op, Op::Extract(_) | Op::Native(_, NativeKind::Packed(_))),

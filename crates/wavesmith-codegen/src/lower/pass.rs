@@ -219,10 +219,10 @@ impl Lowering<'_> {
         let stepped = self.steppings.last().and_then(|it| it.address(&rewriter.builder, number));
         let (first, mut shaper) =
             (&self.accesses[chunk.members[0]], Shaper { rewriter, uniformity: self.uniformity });
-        let is_alone = self.sharers[&first.form.terms] <= FEW_SHARERS;
+        let has_few_sharers = self.sharers[&first.form.terms] <= FEW_SHARERS;
         let address = if let Some(stepped) = stepped {
             stepped
-        } else if is_alone && !shaper.gains_from_terms(&first.form) {
+        } else if has_few_sharers && !shaper.gains_from_terms(&first.form) {
             shaper.address(&Form::of(old, self.layout, old.operand(first.value, 0), false), chunk.access)
         } else {
             shaper.address(&first.form, chunk.access)

@@ -65,6 +65,11 @@ impl Usage {
         self.blocks[value.index()]
     }
 
+    /// Whether nothing but `user` needs `value`, and both are computed in one block.
+    pub fn is_only_user(&self, user: Value, value: Value) -> bool {
+        self.count(value) == 1 && self.best_block(value) == self.best_block(user)
+    }
+
     fn use_in(&mut self, function: &Function, value: Value, mut block: BlockId) {
         let mut common = self.blocks[value.index()];
         while common != NOWHERE && common != block {

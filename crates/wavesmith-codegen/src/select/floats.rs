@@ -58,7 +58,6 @@ impl Selector<'_> {
     }
 
     pub fn float(&mut self, value: Value) -> Result {
-        let size = self.size_of(value);
         let register = match self.function.op(value) {
             _ if self.is_mixed(value) => self.mixed(value)?,
             Op::Float(op @ (FloatOp::Negate | FloatOp::Absolute), format) => {
@@ -69,27 +68,23 @@ impl Selector<'_> {
                 let sources = self.sources_of(value);
                 self.push_comparison(format.choose(COMPARISONS[usize::from(outcomes) - 1]), &sources)?
             }
-            Op::Convert(Number::Integer(_), Number::Float(Format::Single))
-                if self.byte_for(value).is_some() =>
-            {
-                let (dword, byte) = self.byte_for(value).expect("it has been found");
-                self.push_vector(&format!("V_CVT_F32_UBYTE{byte}"), 1, &[self.half(dword, 0)])?
-            }
-            Op::Convert(from, to) => {
-                let sources = self.sources_of(value);
-                let converted =
-                    self.push_vector(&["V_CVT", suffix(to), suffix(from)].concat(), size, &sources)?;
-                if self.is_scalar(value) {
-                    self.first_lane(Part::Register(converted.first))
-                } else {
-                    converted
-                }
-            }
+            Op::Convert(from, to) => self.conversion(value, from, to)?,
             Op::Native(name, kind) => self.native(value, name, kind)?,
             _ => self.refine_quotient(value)?,
         };
         self.bind(value, register);
         Ok(())
+    }
+
+    fn conversion(&mut self, value: Value, from: Number, to: Number) -> Result<Virtual> {
+        if matches!((from, to), (Number::Integer(_), Number::Float(Format::Single)))
+            && let Some((dword, byte)) = self.byte_for(value)
+        {
+            return self.push_vector(&format!("V_CVT_F32_UBYTE{byte}"), 1, &[self.half(dword, 0)]);
+        }
+        let (name, sources) = (["V_CVT", suffix(to), suffix(from)].concat(), self.sources_of(value));
+        let converted = self.push_vector(&name, self.size_of(value), &sources)?;
+        Ok(if self.is_scalar(value) { self.first_lane(Part::Register(converted.first)) } else { converted })
     }
 
     /// The dword and the number of its byte, if that is what `conversion` reads.

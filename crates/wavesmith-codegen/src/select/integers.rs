@@ -249,7 +249,7 @@ impl Selector<'_> {
         let (function, op) = (self.function, self.function.op(value));
         let &[a, b] = function.operands(value) else { return None };
         let orders = [(a, b), (b, a)].into_iter().take(if op.is_commutative() { 2 } else { 1 });
-        orders.filter(|&(inner, _)| self.is_only_user(value, inner)).find_map(|(inner, other)| {
+        orders.filter(|&(inner, _)| self.usage.is_only_user(value, inner)).find_map(|(inner, other)| {
             let &[x, y] = function.operands(inner) else { return None };
             let bounds = function.signed_constant(y).zip(function.signed_constant(other));
             let name = match (op, function.op(inner), self.is_short_product(inner), bounds) {

@@ -10,7 +10,6 @@ use crate::{
         modifier::{HIGH_FROM_HIGH, LOW_FROM_HIGH, NEGATE},
     },
     machine::Virtual,
-    source::Sign,
     unsupported::Result,
 };
 
@@ -38,7 +37,7 @@ impl Selector<'_> {
                 matches!(
                     function.op(operands[0]),
                     Op::Float(FloatOp::Fma | FloatOp::Multiply, Format::Single)
-                ) && self.is_only_user(value, operands[0])
+                ) && self.usage.is_only_user(value, operands[0])
             }
             _ => false,
         }
@@ -50,10 +49,9 @@ impl Selector<'_> {
         let mut sources = self.sources_of(operation);
         for (source, &operand) in sources.iter_mut().zip(function.operands(operation)) {
             if let Some(half) = self.half_in(operand) {
-                let upper =
-                    function.with_constant(half, Op::ShiftRight(Sign::Unsigned)).filter(|it| it.1 == 16);
+                let upper = function.upper_half_of(half);
                 let modifiers = source.modifiers | HIGH_FROM_HIGH | upper.map_or(0, |_| LOW_FROM_HIGH);
-                *source = Source { modifiers, ..self.half(upper.map_or(half, |(both, _)| both), 0) };
+                *source = Source { modifiers, ..self.half(upper.unwrap_or(half), 0) };
             }
             // A constant would be taken for a half.
             source.needs = Needs::Register;

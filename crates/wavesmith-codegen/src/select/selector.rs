@@ -279,13 +279,9 @@ impl Selector<'_> {
         self.in_a_row(&self.parts_of(values), Bank::Scalar)
     }
 
-    pub fn is_only_user(&self, user: Value, value: Value) -> bool {
-        self.usage.count(value) == 1 && self.usage.best_block(value) == self.usage.best_block(user)
-    }
-
     /// Whether the instruction for `user` can take over the work of `value`, which then dies, on the same unit.
     pub fn can_absorb(&self, user: Value, value: Value) -> bool {
-        self.is_only_user(user, value) && self.is_scalar(value) == self.is_scalar(user)
+        self.usage.is_only_user(user, value) && self.is_scalar(value) == self.is_scalar(user)
     }
 }
 
