@@ -1,6 +1,6 @@
 // LLVM's disassembler, with operands as values, and the tables that say what they are.
 #include "bridge.h"
-#include "decoder_repairs.h"
+#include "decoding.h"
 #include "operand_name.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -117,9 +117,6 @@ RawOperand convert(const MCOperand &operand, bool isBranchOffset) {
   return {};
 }
 
-// LLVM 22 crashes on an instruction whose literal is cut off, so it always has this much to read.
-constexpr size_t longestInstruction = 20;
-
 const MCRegisterClass *registerClass(const Decoder &decoder, const MCOperandInfo &operand) {
   unsigned mode = decoder.subtarget->getHwMode(MCSubtargetInfo::HwMode_RegInfo);
   int id = tables().instructions->getOpRegClassID(operand, mode);
@@ -210,19 +207,16 @@ extern "C" void wavesmith_disassemble(Slice processor, Slice features, Slice cod
   if (withText)
     stream.SetBufferSize(256);
   while (!bytes.empty()) {
-    MCInst instruction;
-    uint64_t size = 0;
+    bool isSafe = !crashesDecoder(processor.ref(), ArrayRef(bytes.data(), longestInstruction));
+    auto [instruction, size, warning] =
+        isSafe ? decodeInstruction(*decoder.disassembler, *tables().instructions, bytes.data(), address)
+               : DecodedInstruction();
     RawInstruction raw;
-    ArrayRef<uint8_t> window(bytes.data(), longestInstruction);
-    raw.valid = !crashesDecoder(processor.ref(), window) &&
-                decoder.disassembler->getInstruction(instruction, size, window, address, nulls()) !=
-                    MCDisassembler::Fail &&
-                size <= bytes.size();
+    raw.valid = size != 0 && size <= bytes.size();
     raw.size = static_cast<uint32_t>(std::min<uint64_t>(raw.valid ? size : 4, bytes.size()));
     operands.clear();
     text.clear();
     if (raw.valid) {
-      repairDecoded(instruction, *tables().instructions);
       raw.opcode = instruction.getOpcode();
       raw.head = slice(decoder.printer->getMnemonic(instruction).first);
       ArrayRef<MCOperandInfo> described = tables().instructions->get(raw.opcode).operands();

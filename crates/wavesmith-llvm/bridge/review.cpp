@@ -1,6 +1,7 @@
 // Turns machine code back into LLVM's machine functions, runs passes over them, and tells what has changed.
 #include "bridge.h"
-#include "decoder_repairs.h"
+#include "decoding.h"
+#include "replace.h"
 
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -22,6 +23,7 @@
 #include "llvm/PassInfo.h"
 #include "llvm/PassRegistry.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -62,6 +64,10 @@ struct RawRemark {
   // An encoded instruction, or the reason why one is invalid.
   Slice content;
 };
+
+// Set during a review. All of a reviewer's functions have the same reserved registers, and working them out
+// takes longer than reviewing a small kernel.
+thread_local BitVector *knownReservedRegisters = nullptr;
 
 class Step final : public MachineFunctionPass {
 public:
@@ -129,6 +135,7 @@ private:
 
   void lift(MachineFunction &function) {
     function.getProperties().setNoVRegs().setNoPHIs().resetIsSSA().resetTracksLiveness();
+    SaveAndRestore remembering(knownReservedRegisters, &reservedRegisters);
     function.getRegInfo().freezeReservedRegs();
     // Which registers a kernel has is up to its descriptor.
     unsigned registerCount = function.getSubtarget().getRegisterInfo()->getNumRegs();
@@ -146,25 +153,20 @@ private:
   }
 
   void liftCode(Slice code, MachineBasicBlock &block) {
-    // The decoder may read past the end of an instruction.
-    constexpr size_t longestInstruction = 20;
-    std::vector<uint8_t> padded(code.data, code.data + code.size);
-    padded.resize(code.size + longestInstruction);
-    for (uint64_t offset = 0, size = 0; offset < code.size; offset += size) {
-      MCInst decoded;
-      std::string warning;
-      raw_string_ostream warnings(warning);
-      ArrayRef<uint8_t> bytes = ArrayRef(padded).slice(offset, longestInstruction);
-      if (decoder->getInstruction(decoded, size, bytes, 0, warnings) == MCDisassembler::Fail)
+    const TargetInstrInfo &opcodes = *block.getParent()->getSubtarget().getInstrInfo();
+    std::vector<uint8_t> padded(code.size + longestInstruction);
+    std::copy_n(code.data, code.size, padded.begin());
+    for (uint64_t offset = 0; offset < code.size;) {
+      DecodedInstruction decoded = decodeInstruction(*decoder, opcodes, &padded[offset], 0);
+      if (decoded.size == 0)
         reportFatalInternalError("LLVM cannot decode an instruction that it has decoded before");
-      repairDecoded(decoded, *block.getParent()->getSubtarget().getInstrInfo());
-      MachineInstr &instruction = append(decoded, block);
+      offset += decoded.size;
+      MachineInstr &instruction = append(decoded.instruction, block);
       auto position = static_cast<uint32_t>(fingerprints.size());
       // What the passes add has the number 0.
       instruction.setDebugInstrNum(position + 1);
       fingerprints.push_back(fingerprint(instruction));
-      StringRef reason = warning;
-      const TargetInstrInfo &opcodes = *block.getParent()->getSubtarget().getInstrInfo();
+      StringRef reason = decoded.warning;
       if (request->verify && (!reason.empty() || !opcodes.verifyInstruction(instruction, reason)))
         receive({RemarkKind::Invalid, position, slice(reason)});
     }
@@ -200,8 +202,12 @@ private:
     return *builder;
   }
 
-  static hash_code fingerprint(const MachineInstr &instruction) {
-    return hash_combine(instruction.getOpcode(), hash_combine_range(instruction.explicit_operands()));
+  // It changes if any one operand does. They are all registers or numbers.
+  static uint64_t fingerprint(const MachineInstr &instruction) {
+    uint64_t sum = instruction.getOpcode();
+    for (const MachineOperand &operand : instruction.explicit_operands())
+      sum = sum * 0x9e3779b97f4a7c15 + (operand.isReg() ? operand.getReg().id() : operand.getImm());
+    return sum;
   }
 
   void compare(MachineFunction &function) {
@@ -252,14 +258,27 @@ private:
   Module module{"review", irContext};
   legacy::PassManager passes;
   DenseMap<unsigned, const MCInstrDesc *> pseudoOpcodes;
+  BitVector reservedRegisters;
 
   // The function under review.
   const RawFunction *request = nullptr;
   Callback<RawRemark> receive{};
-  std::vector<hash_code> fingerprints;
+  std::vector<uint64_t> fingerprints;
 };
 
 } // namespace
+
+using ReservedRegisters = BitVector(const TargetRegisterInfo *, const MachineFunction &);
+WAVESMITH_REPLACE(ReservedRegisters, "_ZNK4llvm14SIRegisterInfo15getReservedRegsERKNS_15MachineFunctionE",
+                  llvmReservedRegisters, rememberedReservedRegisters);
+
+BitVector rememberedReservedRegisters(const TargetRegisterInfo *registers, const MachineFunction &function) {
+  if (!knownReservedRegisters)
+    return llvmReservedRegisters(registers, function);
+  if (knownReservedRegisters->empty())
+    *knownReservedRegisters = llvmReservedRegisters(registers, function);
+  return *knownReservedRegisters;
+}
 
 extern "C" void wavesmith_review(const RawFunction *function, Callback<RawRemark> receive) {
   // Kept, since setting one up takes as long as reviewing thousands of instructions.

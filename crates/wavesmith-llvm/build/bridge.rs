@@ -12,7 +12,7 @@ const WORKAROUNDS: &str = "src/workarounds";
 
 const FLAGS: &[&str] = &[
     "-std=c++17",
-    "-O1",
+    "-O2",
     "-fPIC",
     "-fno-exceptions",
     "-DNDEBUG",

@@ -91,10 +91,11 @@ unsafe extern "C" {
         out: &mut Slice<'static>,
     );
     fn wavesmith_register_name(id: u32, out: &mut Slice<'static>);
+    safe fn wavesmith_remember_encodings(count: usize);
 }
 
 /// LLVM's decoder for one processor and wave size.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Decoder {
     pub processor: Processor,
     pub features: &'static str,
@@ -187,4 +188,21 @@ pub fn register_name(id: u32) -> Cow<'static, str> {
     // SAFETY: LLVM gave this number.
     unsafe { wavesmith_register_name(id, &mut name) };
     name.text()
+}
+
+/// While it lives, each encoding is decoded once. All code must be for one processor and wave size.
+pub struct RememberedEncodings(());
+
+impl RememberedEncodings {
+    /// Has room for all of `code`.
+    pub fn for_code(code: &[u8]) -> Self {
+        wavesmith_remember_encodings(code.len() / 4);
+        Self(())
+    }
+}
+
+impl Drop for RememberedEncodings {
+    fn drop(&mut self) {
+        wavesmith_remember_encodings(0);
+    }
 }

@@ -4,29 +4,43 @@ use super::{
     bridge::{Decoder, OperandKind, RawInstruction, RawOperand},
     opcode, register,
 };
-use std::collections::HashMap;
+use foldhash::HashMap;
+use std::cell::RefCell;
 use wavesmith_isa::{DecodeRequest, Decoded, DecodedInstruction, Opcode, Operand, Register, Role};
 use wavesmith_job::{DisassembledInstruction, Disassembly};
 use wavesmith_target::{Processor, WaveSize};
 
+/// What has been read from LLVM's tables so far, by LLVM's numbers.
+#[derive(Default)]
+struct Known {
+    opcodes: HashMap<(Decoder, u32), Opcode>,
+    registers: HashMap<i64, Register>,
+}
+
+thread_local! {
+    static KNOWN: RefCell<Known> = RefCell::default();
+}
+
 pub fn decode(request: &DecodeRequest) -> Result<Decoded, String> {
     let decoder = Decoder::new(request.processor, request.wave_size)?;
     crate::progress::begin("decoding machine code", "");
-    let mut answer = Answer {
-        decoder,
-        with_operands: request.with_operands,
-        decoded: Decoded::default(),
-        opcodes: HashMap::new(),
-        registers: HashMap::new(),
-    };
-    for piece in &request.pieces {
-        let mut address = piece.address;
-        decoder.decode(&piece.bytes, piece.address, request.with_text, |raw| {
-            answer.add(raw, address);
-            address = address.wrapping_add(raw.size.into());
-        });
-    }
-    Ok(answer.decoded)
+    KNOWN.with_borrow_mut(|known| {
+        let mut answer = Answer {
+            decoder,
+            with_operands: request.with_operands,
+            decoded: Decoded::default(),
+            opcode_indices: HashMap::default(),
+            known,
+        };
+        for piece in &request.pieces {
+            let mut address = piece.address;
+            decoder.decode(&piece.bytes, piece.address, request.with_text, |raw| {
+                answer.add(raw, address);
+                address = address.wrapping_add(raw.size.into());
+            });
+        }
+        Ok(answer.decoded)
+    })
 }
 
 pub fn text(processor: Processor, code: &[u8]) -> Result<Disassembly, String> {
@@ -60,22 +74,21 @@ pub fn whole_register_features(processor: Processor) -> &'static str {
 
 /// One of LLVM's opcodes for such code, unless the processor lacks it.
 pub fn describe_if_present(processor: Processor, number: u32) -> Option<Opcode> {
-    let (decoder, mut found) = (Decoder::with_whole_registers(processor), None);
-    let head = Some(decoder.head_of(number)).filter(|head| !head.is_empty())?;
-    decoder.describe(number, |described| found = Some(opcode::read(processor, &head, described)));
-    found
+    let decoder = Decoder::with_whole_registers(processor);
+    let head = decoder.head_of(number);
+    (!head.is_empty()).then(|| opcode::describe(decoder, number, &head))
 }
 
-struct Answer {
+struct Answer<'a> {
     decoder: Decoder,
     with_operands: bool,
     decoded: Decoded,
-    /// What has been met so far, by LLVM's numbers.
-    opcodes: HashMap<u32, u32>,
-    registers: HashMap<i64, Register>,
+    /// Where each of LLVM's opcodes is in `decoded`.
+    opcode_indices: HashMap<u32, u32>,
+    known: &'a mut Known,
 }
 
-impl Answer {
+impl Answer<'_> {
     fn add(&mut self, raw: &RawInstruction, address: u64) {
         let mut instruction = DecodedInstruction {
             address,
@@ -104,16 +117,15 @@ impl Answer {
     }
 
     fn opcode_index(&mut self, raw: &RawInstruction) -> u32 {
-        *self.opcodes.entry(raw.opcode).or_insert_with(|| {
-            let index = self.decoded.opcodes.len() as u32;
-            self.decoder.describe(raw.opcode, |described| {
-                let mut opcode = opcode::read(self.decoder.processor, &raw.head.text(), described);
-                if !self.with_operands {
-                    opcode.slots.clear();
-                }
-                self.decoded.opcodes.push(opcode);
-            });
-            index
+        *self.opcode_indices.entry(raw.opcode).or_insert_with(|| {
+            let read = || opcode::describe(self.decoder, raw.opcode, &raw.head.text());
+            let mut opcode =
+                self.known.opcodes.entry((self.decoder, raw.opcode)).or_insert_with(read).clone();
+            if !self.with_operands {
+                opcode.slots.clear();
+            }
+            self.decoded.opcodes.push(opcode);
+            self.decoded.opcodes.len() as u32 - 1
         })
     }
 
@@ -121,7 +133,7 @@ impl Answer {
         match kind {
             OperandKind::Invalid => Operand::Invalid,
             OperandKind::Register => Operand::Register(
-                *self.registers.entry(value).or_insert_with(|| register::read(value as u32)),
+                *self.known.registers.entry(value).or_insert_with(|| register::read(value as u32)),
             ),
             OperandKind::Immediate | OperandKind::BranchOffset => Operand::Immediate(value),
         }

@@ -6,4 +6,5 @@ mod effects;
 mod opcode;
 mod register;
 
+pub use bridge::RememberedEncodings;
 pub use decode::{decode, describe_if_present, instruction_set, text, whole_register_features};

@@ -1,7 +1,7 @@
 //! Turns one of LLVM's opcodes into ours.
 
 use super::{
-    bridge::{RawOpcode, RawSlot},
+    bridge::{Decoder, RawOpcode, RawSlot},
     effects,
 };
 use wavesmith_isa::{Keywords, Op, Opcode, Role, Slot};
@@ -10,8 +10,14 @@ use wavesmith_target::Processor;
 // `ROLES`, by LLVM's number for an operand's name, and `UNNAMED`, the number that stands for no name.
 include!(concat!(env!("OUT_DIR"), "/roles.rs"));
 
-/// `head` is how its assembly starts.
-pub fn read(processor: Processor, head: &str, raw: &RawOpcode) -> Opcode {
+/// The opcode that has LLVM's `number`. `head` is how its assembly starts.
+pub fn describe(decoder: Decoder, number: u32, head: &str) -> Opcode {
+    let mut found = None;
+    decoder.describe(number, |raw| found = Some(read(decoder.processor, head, raw)));
+    found.expect("the bridge describes every opcode")
+}
+
+fn read(processor: Processor, head: &str, raw: &RawOpcode) -> Opcode {
     let mut mnemonic = head.split_whitespace().next().unwrap_or_default();
     for encoding in ["_dpp", "_sdwa", "_e32", "_e64"] {
         mnemonic = mnemonic.trim_end_matches(encoding);

@@ -1,6 +1,9 @@
 //! Holds a kernel's bytes to all that `wavesmith check` asks, LLVM's own passes included.
 
-use crate::{disassemble, review};
+use crate::{
+    disassemble::{self, RememberedEncodings},
+    review,
+};
 use wavesmith_check::{EntryPoint, MachineCode, check_without_run};
 use wavesmith_codegen::{CompiledKernel, Platform, Unsupported};
 use wavesmith_isa::{CodePiece, DecodeRequest, Operand};
@@ -8,6 +11,8 @@ use wavesmith_isa::{CodePiece, DecodeRequest, Operand};
 pub fn verify(platform: Platform, kernel: &CompiledKernel<'_>) -> Result<(), Unsupported> {
     let (Platform { target, wave_size, .. }, failed) =
         (platform, |reason| Unsupported(format!("the fast back end's code failed a check: {reason}")));
+    // It is decoded here, and again for each of the reviews.
+    let _encodings = RememberedEncodings::for_code(kernel.bytes());
     let pieces = vec![CodePiece { address: 0, bytes: kernel.bytes().into() }];
     let request = DecodeRequest {
         processor: target.processor(),
