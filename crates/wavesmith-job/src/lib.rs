@@ -22,7 +22,9 @@ pub use job::{
     Found, Header, Job, LibraryGroup, Linkage, Lookup, Outcome, PrintfKind, Product, Side, Source, Stage,
 };
 pub use language::Language;
-pub use message::{PROTOCOL, Reply, Request, Response, WORKER_SUBCOMMAND, encode_frame, read_frame};
+pub use message::{
+    PROTOCOL, Reply, Request, Response, WORKER_SUBCOMMAND, encode_frame, encode_frame_in, read_frame,
+};
 pub use names::{BitcodeNames, NAME_EXPRESSION, printable, undefined_symbol};
 pub use sealed::SealedDisk;
 pub use wavesmith_object::{Excerpt, Place};

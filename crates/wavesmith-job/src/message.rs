@@ -80,11 +80,17 @@ impl Flavor for Frame {
 
 /// Encodes `message`, with its 64-bit length in front.
 pub fn encode_frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut frame =
-        postcard::serialize_with_flavor(message, Frame(vec![0; 8])).map_err(|error| match error {
-            postcard::Error::SerializeBufferFull => io::ErrorKind::OutOfMemory.into(),
-            error => io::Error::other(error),
-        })?;
+    encode_frame_in(Vec::new(), message)
+}
+
+/// The same, in the room that `buffer` has.
+pub fn encode_frame_in(mut buffer: Vec<u8>, message: &impl Serialize) -> io::Result<Vec<u8>> {
+    buffer.clear();
+    buffer.resize(8, 0);
+    let mut frame = postcard::serialize_with_flavor(message, Frame(buffer)).map_err(|error| match error {
+        postcard::Error::SerializeBufferFull => io::ErrorKind::OutOfMemory.into(),
+        error => io::Error::other(error),
+    })?;
     let length = frame.len() as u64 - 8;
     frame[..8].copy_from_slice(&length.to_le_bytes());
     Ok(frame)

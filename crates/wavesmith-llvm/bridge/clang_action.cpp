@@ -2,6 +2,7 @@
 
 #include "clang_diagnostics.h"
 #include "files.h"
+#include "hiprtc_header.h"
 #include "lost_state.h"
 #include "stand_ins.h"
 
@@ -140,6 +141,8 @@ std::unique_ptr<ASTConsumer> withAdjustments(CompilerInstance &compiler,
     consumers.push_back(makeStandInResolver());
   else
     consumers.push_back(std::make_unique<InlineBodyKeeper>(compiler.getCodeGenOpts().OptimizationLevel != 0));
+  if (compiler.getLangOpts().HIP)
+    consumers.push_back(makeHiprtcHeaderFinisher(compiler));
   consumers.push_back(std::move(consumer));
   return std::make_unique<MultiplexConsumer>(std::move(consumers));
 }

@@ -298,6 +298,29 @@ bool mustEmitOrLoad(ASTContext *context, const Decl *declaration) {
          clangMustEmit(context, declaration);
 }
 
+// Each pragma that changes a warning makes a copy of all the settings, which every compile reads back. After
+// `ignored "-Weverything"` there are thousands, so a pragma that repeats them is passed over.
+using SetSeverity = bool(DiagnosticsEngine *, diag::Flavor, StringRef, diag::Severity, SourceLocation);
+WAVESMITH_REPLACE(SetSeverity,
+                  "_ZN5clang17DiagnosticsEngine19setSeverityForGroupENS_4diag6FlavorEN4llvm9StringRefENS1_"
+                  "8SeverityENS_14SourceLocationE",
+                  clangSetSeverity, setSeverityIfChanged);
+
+bool setSeverityIfChanged(DiagnosticsEngine *engine, diag::Flavor flavor, StringRef group,
+                          diag::Severity severity, SourceLocation location) {
+  SmallVector<diag::kind, 16> members;
+  if (remembersAnswers && location.isValid() && severity == diag::Severity::Ignored &&
+      !engine->getDiagnosticIDs()->getDiagnosticsInGroup(flavor, group, members)) {
+    size_t ignored = llvm::count_if(engine->getDiagnosticMappings(), [&](const auto &entry) {
+      return entry.second.isPragma() && entry.second.getSeverity() == severity &&
+             is_contained(members, entry.first);
+    });
+    if (ignored == members.size())
+      return false;
+  }
+  return clangSetSeverity(engine, flavor, group, severity, location);
+}
+
 extern "C" bool wavesmith_precompile(SliceList cc1, Files files, Reporter report,
                                      const PrecompileSinks *sinks) {
   PrecompileAction action(*sinks);

@@ -48,8 +48,14 @@ impl Build {
     }
 
     /// Adds a file that `#include` finds by `name`, before any folder that `-I` names.
-    pub fn header(mut self, name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
-        self.headers.push(Header { name: name.into(), bytes: contents.into().into() });
+    pub fn header(self, name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
+        self.shared_header(Header { name: name.into(), bytes: contents.into().into() })
+    }
+
+    /// Like [`Self::header`], with no copy of the contents.
+    #[doc(hidden)]
+    pub fn shared_header(mut self, header: Header) -> Self {
+        self.headers.push(header);
         self
     }
 

@@ -7,7 +7,10 @@ use crate::{
 };
 use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
 use wavesmith::{Build, Emit, Language, LibraryGroup, runtime_flags::Flags};
-use wavesmith_job::options::{DEFAULT_VERSION_FLAG, HIP_HEADERS_FLAG, OptLevel};
+use wavesmith_job::{
+    Header,
+    options::{DEFAULT_VERSION_FLAG, HIP_HEADERS_FLAG, OptLevel},
+};
 
 const INTERNALIZE: [&str; 2] = ["-mllvm", "-amdgpu-internalize-symbols"];
 
@@ -120,7 +123,10 @@ impl Run<'_> {
             )));
         }
         for header in self.inputs_of(&[Kind::INCLUDE]) {
-            build = build.header(header.label(), self.bytes(header)?);
+            build = match header.blob() {
+                Some(bytes) => build.shared_header(Header { name: header.label().into(), bytes }),
+                None => build.header(header.label(), self.bytes(header)?),
+            };
         }
         Ok(build)
     }

@@ -13,6 +13,7 @@ use std::{
     os::{fd::BorrowedFd, unix::fs::FileExt},
     sync::Arc,
 };
+use wavesmith_job::Blob;
 
 /// A file slice of this size is mapped: HIP names a whole library and then reads one table in it.
 const LEAST_MAPPED: u64 = 1 << 20;
@@ -43,14 +44,14 @@ pub struct Item {
 }
 
 pub enum Contents {
-    Owned(Vec<u8>),
+    Owned(Blob),
     Mapped(Mmap),
     Library(LibraryPart),
 }
 
 impl Item {
     pub fn new(kind: Kind, name: impl Into<Vec<u8>>, bytes: Vec<u8>) -> Self {
-        Self { kind, name: Some(name.into()), contents: Some(Arc::new(Contents::Owned(bytes))) }
+        Self { kind, name: Some(name.into()), contents: Some(Arc::new(Contents::Owned(bytes.into()))) }
     }
 
     /// An object with no name or contents yet.
@@ -61,6 +62,14 @@ impl Item {
     pub fn library_part(&self) -> Option<&LibraryPart> {
         match self.contents.as_deref()? {
             Contents::Library(part) => Some(part),
+            _ => None,
+        }
+    }
+
+    /// The contents, if they can be shared with no copy.
+    pub fn blob(&self) -> Option<Blob> {
+        match self.contents.as_deref()? {
+            Contents::Owned(bytes) => Some(bytes.clone()),
             _ => None,
         }
     }
@@ -97,7 +106,7 @@ impl Contents {
         let mut copy = Vec::new();
         copy.try_reserve_exact(bytes.len()).map_err(|_| Failure::OutOfResources)?;
         copy.extend_from_slice(bytes);
-        Ok(Self::Owned(copy))
+        Ok(Self::Owned(copy.into()))
     }
 
     /// A range that runs past the end of the file stops there, since HIP gives an offset with the whole file's size.
@@ -117,5 +126,5 @@ fn read_slice(descriptor: i32, offset: u64, size: u64) -> Option<Contents> {
         return map.ok().map(Contents::Mapped);
     }
     let mut bytes = vec![0; size as usize];
-    file.read_exact_at(&mut bytes, offset).ok().map(|()| Contents::Owned(bytes))
+    file.read_exact_at(&mut bytes, offset).ok().map(|()| Contents::Owned(bytes.into()))
 }

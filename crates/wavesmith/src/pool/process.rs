@@ -8,7 +8,7 @@ use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
     fs::{MemfdFlags, OFlags, fcntl_setfl, memfd_create},
     io::{Errno, fcntl_dupfd_cloexec},
-    net::{RecvFlags, SendFlags, recv, send},
+    net::{RecvFlags, SendFlags, recv, send, sockopt::set_socket_send_buffer_size},
 };
 use std::{
     fs::File,
@@ -30,12 +30,16 @@ use wavesmith_job::{
 };
 
 const MOST_PRINTED: u64 = 64 << 20;
+/// With this, a job that has hiprtc's header is sent in one piece.
+const SEND_BUFFER: usize = 1 << 20;
 /// The environment is otherwise cleared, since variables such as `CPATH` would change what Clang does.
 const INHERITED: &[&str] = &["LD_LIBRARY_PATH"];
 
 pub struct Worker {
     pub identity: Option<Identity>,
     pub memory_limit: u64,
+    /// Room for a request. For one with hiprtc's header, fresh pages would cost more than sending it.
+    pub buffer: Vec<u8>,
     child: Child,
     socket: OwnedFd,
     progress: File,
@@ -64,6 +68,7 @@ impl Worker {
         let memory_file = |name| io::Result::Ok(File::from(copy(&memfd_create(name, MemfdFlags::CLOEXEC)?)?));
         let (socket, theirs) =
             UnixStream::pair().and_then(|(ours, theirs)| Ok((copy(&ours)?, copy(&theirs)?)))?;
+        set_socket_send_buffer_size(&socket, SEND_BUFFER)?;
         let (progress, log) = (memory_file("wavesmith-progress")?, memory_file("wavesmith-log")?);
         // A limit on file sizes holds for files in memory too. The worker can do without the page.
         if may_write(progress::SIZE) {
@@ -89,6 +94,7 @@ impl Worker {
         Ok(Self {
             identity: Identity::of(executable),
             memory_limit,
+            buffer: Vec::new(),
             child,
             socket,
             progress,

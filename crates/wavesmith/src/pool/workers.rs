@@ -11,10 +11,11 @@ use super::{
 use once_cell::race::OnceBox;
 use std::{path::PathBuf, sync::atomic::AtomicBool};
 use wavesmith_cache::Identity;
-use wavesmith_job::{Diagnostic, Request, Response, encode_frame};
+use wavesmith_job::{Diagnostic, Request, Response, encode_frame_in};
 
 /// How many workers one request may start, if each is killed before it begins.
 const MOST_STARTS: usize = 3;
+const LARGEST_KEPT_BUFFER: usize = 4 << 20;
 
 pub struct Answer {
     pub response: Response,
@@ -42,12 +43,13 @@ impl Pool {
     }
 
     pub fn ask(&self, request: &Request, cancel: Option<&AtomicBool>) -> Result<Answer, Box<Diagnostic>> {
-        let frame = encode_frame(request)
-            .map_err(|error| Diagnostic::error(format!("cannot encode the job: {error}")))?;
         let memory_limit = self.settings.memory_limit()?;
         let Some(mut permit) = self.permits.get().acquire(self.settings.max_workers, cancel) else {
             return Err(Diagnostic::error(failure::CANCELLED).into());
         };
+        let buffer = permit.worker.as_mut().map(|worker| std::mem::take(&mut worker.buffer));
+        let frame = encode_frame_in(buffer.unwrap_or_default(), request)
+            .map_err(|error| Diagnostic::error(format!("cannot encode the job: {error}")))?;
         let mut starts = 0;
         loop {
             let mut worker = match permit.worker.take().filter(|worker| worker.memory_limit == memory_limit) {
@@ -60,6 +62,9 @@ impl Pool {
             match worker.ask(&frame, Deadline::new(self.settings.timeout, cancel)) {
                 Ok(reply) => {
                     let (printed, identity) = (worker.take_printed(), worker.identity.clone());
+                    if frame.capacity() <= LARGEST_KEPT_BUFFER {
+                        worker.buffer = frame;
+                    }
                     if !reply.is_last {
                         permit.worker = Some(worker);
                     }
