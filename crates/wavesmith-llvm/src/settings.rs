@@ -338,3 +338,7 @@ pub fn remark_patterns(job: &Job) -> [String; 3] {
         job.flags.iter().filter_map(pattern).last().unwrap_or_default()
     })
 }
+
+pub fn has_remarks(job: &Job) -> bool {
+    remark_patterns(job).iter().any(|pattern| !pattern.is_empty())
+}

@@ -2,11 +2,16 @@
 
 use crate::support::*;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use wavesmith::{Build, Compiler, Diagnostic, Emit, Stage};
+use wavesmith::{Build, Compiler, Diagnostic, Emit, Input, Stage};
 use wavesmith_testkit::{Finished, Scratch, hiprtc_header};
 
 const HIPRTC_FLAGS: &str = "-std=c++14 -nogpuinc -D__HIPCC_RTC__ -DHIP_VERSION_MAJOR=6 -DHIP_VERSION_MINOR=3 \
     -Wno-gnu-line-marker -include hiprtc_runtime.h";
+
+/// hiprtc's header has used these templates itself, and defines the function for a failed assertion.
+const USES_HEADERS_INSTANCES: &str = r#"__global__ void k(float4 *p, int2 *q) {
+    *q = make_int2(1, 2); *p = make_float4(1, 2, 3, 4) + float4(0.0f, 0.0f, 1.0f, 2.0f);
+    if (q[1].x) __assert_fail("false", "k.hip", 1, "k"); }"#;
 
 /// A kernel that leaves the GPU open and has features of its own.
 fn with_features(features: &str) -> String {
@@ -85,6 +90,8 @@ fn odd_jobs(scratch: &Scratch) -> Vec<Build> {
         hip(&used_by_the_host()).flags("-g -fgpu-rdc").emit(Emit::LlvmIr),
         hiprtc("hiprtc/softmax.hip"),
         hiprtc("hiprtc/warp_sum.hip").flags("-g"),
+        hiprtc("hiprtc/warp_sum.hip").flags("-Xclang -disable-llvm-passes -Wall").emit(Emit::LlvmIr),
+        hip(USES_HEADERS_INSTANCES).header("hiprtc_runtime.h", hiprtc_header()).flags(HIPRTC_FLAGS).flags("-O0"),
     ]
 }
 
@@ -125,6 +132,54 @@ fn a_shuffled_mix_of_odd_jobs_gives_the_same_bytes_both_ways() {
             assert_eq!(diagnostics, expected[position].1, "job {position} with seed {seed}");
             assert!(bytes == expected[position].0, "job {position} with seed {seed}");
         }
+    }
+}
+
+/// Sources whose modules differ from what their bitcode is read as, in the order of uses or in more.
+fn first_steps() -> Vec<Build> {
+    let source = |name: &str, text: &str| build_for("gfx90a", &[(name, text)]).emit(Emit::Bitcode);
+    let unoptimized = |text: &str| source("k.hip", text).flags("-Xclang -disable-llvm-passes");
+    let calling = |declaration: &str, call: &str| {
+        unoptimized(&format!(
+            "extern \"C\" __device__ {declaration}; __global__ void k(int *p) {{ *p = {call}; }}"
+        ))
+    };
+    // Clang numbers the strings, and LLVM the tables that it makes of the switches.
+    let clashing_names = r#"__global__ void k(int *p, const char **s) {
+        s[0] = "a"; s[1] = "b"; s[2] = "c";
+        switch (p[0]) { case 0: p[2] = 5; break; case 1: p[2] = 9; break; case 2: p[2] = 2; break; default: p[2] = 1; }
+        __shared__ int one[64], other[64];
+        one[p[3]] = other[p[4]] = 1; __syncthreads(); p[5] = one[p[6]] + other[p[7]];
+        printf("%d %s", p[8], s[3]); printf("%d", p[9]); }"#;
+    let files = ["opencl/maths.cl", "application/algorithms.cl", "application/imaging.cl"];
+    let mut steps: Vec<_> = files.iter().map(|name| source("k.cl", &corpus(name))).collect();
+    steps.extend([
+        unoptimized(&corpus("hip/row_max.hip")).flags("-nogpuinc"),
+        unoptimized(clashing_names),
+        unoptimized(clashing_names).flags("-g"),
+        unoptimized(clashing_names).flags("-fno-discard-value-names"),
+        calling(r#"int old(int) __asm("llvm.amdgcn.readfirstlane")"#, "old(*p)"),
+        calling(r#"int wrong(int, int) __asm("llvm.amdgcn.workitem.id.x")"#, "wrong(1, 2)"),
+    ]);
+    steps
+}
+
+#[test]
+fn a_module_that_is_kept_for_the_next_step_gives_what_its_bitcode_gives() {
+    let (one_worker, unaided) =
+        (own_compiler().max_workers(1).cache(false).finish(), own_compiler().finish());
+    for backend in ["--backend=llvm", "--backend=fast"] {
+        let mut failures = 0;
+        for (position, first) in first_steps().into_iter().enumerate() {
+            let bitcode = one_worker.build(&first.flags(backend)).unwrap().bytes;
+            let last =
+                Build::new("gfx90a".parse().unwrap()).input(Input::new("k.bc", bitcode)).flags(backend);
+            let kept = outcome(&one_worker, &last);
+            assert!(kept == outcome(&unaided, &last.flags("--no-reuse")), "job {position} with {backend}");
+            failures += usize::from(kept.0.is_none());
+        }
+        // One calls an intrinsic with the wrong arguments.
+        assert_eq!(failures, 1);
     }
 }
 

@@ -37,8 +37,7 @@ impl Request<'_> {
     /// Why no kernel of the module can be made.
     fn obstacle(&self, module: &Module<'_>) -> Option<Unsupported> {
         let (processor, wave_size) = (self.platform.target.processor(), self.platform.wave_size);
-        let reports = self.settings.passes.instrument
-            || settings::remark_patterns(self.job).iter().any(|it| !it.is_empty());
+        let reports = self.settings.passes.instrument || settings::has_remarks(self.job);
         let reason = match () {
             _ if !processor.has_own_back_end(wave_size) => {
                 format!("the fast back end has no {wave_size} code for {processor}")

@@ -4,8 +4,12 @@ use crate::{
     ffi::{self, Callback, Message, Slice},
     progress, report,
 };
-use llvm_sys::{core::*, prelude::LLVMContextRef};
-use std::{cell::RefCell, rc::Rc, sync::LazyLock};
+use llvm_sys::{core::*, prelude::*};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+    sync::LazyLock,
+};
 use wavesmith_job::{Diagnostic, progress::Field};
 
 pub static DATA_LAYOUT: LazyLock<Vec<u8>> =
@@ -47,6 +51,8 @@ type Handler = Box<dyn FnMut(&mut Message<'_>)>;
 
 pub struct Context {
     pub(super) raw: LLVMContextRef,
+    /// A module that the context has been given to keep.
+    pub(super) left: Cell<Option<LLVMModuleRef>>,
     messages: Rc<RefCell<Vec<LlvmMessage>>>,
     _handler: Box<Handler>,
 }
@@ -74,7 +80,7 @@ impl Context {
                 ffi::RemarkFilter { passed, missed, analysis },
             )
         };
-        Self { raw, messages, _handler: handler }
+        Self { raw, left: Cell::new(None), messages, _handler: handler }
     }
 
     /// What LLVM has reported since the last call.

@@ -7,11 +7,12 @@ use crate::{
     attributes,
     disk_cache::DiskCache,
     hidden_arguments,
-    ir::{Context, Linkage, Machine, MachineKey, Module, PassOptions, SIMPLIFIED},
+    ir::{Context, Linkage, Machine, MachineKey, Module, Original, PassOptions, SIMPLIFIED},
     llvm_options,
 };
 use serde::{Deserialize, Serialize};
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, HashMap},
     rc::Rc,
 };
@@ -35,19 +36,25 @@ pub struct PreparedFunction {
     pub bitcode: Vec<u8>,
     /// Each library symbol that the function reaches, and whether it was taken from the library.
     pub dependencies: BTreeMap<String, bool>,
+    /// What is in the bitcode, if it can be copied with no linker.
+    #[serde(skip)]
+    pub original: Option<Original>,
 }
 
 /// What a worker keeps of the library between jobs.
 pub struct Library {
     pub index: LibraryIndex,
     cache: DiskCache,
+    /// It holds the originals.
+    context: LazyCell<Rc<Context>>,
     /// A symbol can have several versions, since jobs may bring their own definitions of what it uses.
     prepared: HashMap<LibraryConfig, HashMap<String, Vec<Rc<PreparedFunction>>>>,
 }
 
 impl Library {
     pub fn new(cache: DiskCache) -> Self {
-        Self { index: LibraryIndex::default(), cache, prepared: HashMap::new() }
+        let context = LazyCell::new((|| Rc::new(Context::new(&Default::default()))) as _);
+        Self { index: LibraryIndex::default(), cache, context, prepared: HashMap::new() }
     }
 
     /// The symbol `name` with all that it uses, apart from the symbols for which `is_excluded` is true.
@@ -69,21 +76,23 @@ impl Library {
             return Ok(Rc::clone(known));
         }
         let key = self.cache.key(Kind::Library, &(config, name));
-        let prepared = Rc::new(match self.cache.get(key).filter(fits) {
+        let mut prepared = match self.cache.get(key).filter(fits) {
             Some(prepared) => prepared,
             None => {
                 let context = Context::new(&Default::default());
                 context.discard_names(true);
                 let (module, dependencies) = gather(&context, index, name, is_excluded)?;
                 specialize(&module, name, config, machine);
-                let prepared = PreparedFunction { bitcode: module.bitcode(), dependencies };
+                let prepared = PreparedFunction { bitcode: module.bitcode(), dependencies, original: None };
                 // Other options may print or read files, which a cached result would skip.
                 if config.machine.llvm_options.iter().all(|option| llvm_options::is_undoable(option)) {
                     self.cache.put(key, &prepared);
                 }
                 prepared
             }
-        });
+        };
+        prepared.original = Original::read(&self.context, &prepared.bitcode, name);
+        let prepared = Rc::new(prepared);
         let symbols = self.prepared.entry(config.clone()).or_default();
         symbols.entry(name.into()).or_default().push(Rc::clone(&prepared));
         Ok(prepared)

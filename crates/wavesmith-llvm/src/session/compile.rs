@@ -1,6 +1,11 @@
 //! Carries out one job, from its inputs to one module. `pipeline.rs` takes it from there.
 
-use super::{pipeline::Pipeline, plan::Plan, timer::StageTimer};
+use super::{
+    leftovers::{self, Leftovers},
+    pipeline::Pipeline,
+    plan::Plan,
+    timer::StageTimer,
+};
 use crate::{
     disk_cache::DiskCache,
     driver::Driver,
@@ -15,7 +20,7 @@ use crate::{
     pieces::PieceThreads,
     preamble::Preambles,
     report::{Report, Step},
-    settings::{self, Claims, Platform, Settings},
+    settings::{Claims, Platform, Settings},
     stages::{
         assemble, backend_messages::Explainer, export_library, exports, front_end::Unit, hip_atomics,
         link_library::OtherObjects, link_modules, linked_bitcode, read_ir, source_locator::SourceLocator,
@@ -32,6 +37,7 @@ pub struct Session {
     machines: Machines,
     piece_threads: PieceThreads,
     tables: Tables,
+    pub leftovers: Leftovers,
     /// Set once a job has changed LLVM's global state in a way that cannot be undone.
     pub must_exit: bool,
 }
@@ -45,6 +51,7 @@ impl Session {
             machines: Machines::default(),
             piece_threads: PieceThreads::default(),
             tables: Tables::default(),
+            leftovers: Leftovers::default(),
             must_exit: false,
         }
     }
@@ -67,7 +74,12 @@ impl Session {
             [source] if source.language.is_assembly() => {
                 self.assemble(job, source, &files, &report).map(|object| vec![object])
             }
-            _ => self.build(job, &files, &mut timer, &mut lookups, &report),
+            _ => {
+                let context = self.leftovers.context_for(job);
+                let parts = self.build(job, &context, &files, &mut timer, &mut lookups, &report);
+                self.leftovers.add(context, job, parts.as_deref().unwrap_or_default());
+                parts
+            }
         });
         timer.finish(if timer.timings.is_empty() { Stage::FrontEnd } else { Stage::Generate });
         if parts.is_err() {
@@ -156,20 +168,25 @@ impl Session {
     fn build(
         &mut self,
         job: &Job,
+        context: &Context,
         files: &Files<'_>,
         timer: &mut StageTimer,
         lookups: &mut Vec<Lookup>,
         report: &Report,
     ) -> Step<Vec<Vec<u8>>> {
-        let context = Context::new(&settings::remark_patterns(job));
+        let is_last_step = leftovers::is_last_step(job);
+        context.discard_names(is_last_step);
         // IR comes first, since it may settle the version or the wave size that source is compiled for.
         let mut claims = Claims::of_job(job, report)?;
         let mut modules: Vec<Option<Module<'_>>> = Vec::new();
         for source in &job.sources {
             modules.push(match source.language {
-                Language::LlvmIr => Some(read_ir::read(&context, source, &mut claims, report)?),
+                Language::LlvmIr => Some(read_ir::read(context, source, &mut claims, report)?),
                 _ => None,
             });
+        }
+        if is_last_step {
+            modules.iter().flatten().for_each(Module::order_uses);
         }
         timer.finish(Stage::FrontEnd);
         let has_version = claims.has_version() || modules.iter().any(Option::is_none);
@@ -196,7 +213,7 @@ impl Session {
                 None => {
                     units.push(unit);
                     let preambles = (!job.flags.no_reuse).then_some(&mut self.preambles);
-                    match unit.compile(&context, preambles, &mut positions, report) {
+                    match unit.compile(context, preambles, &mut positions, report) {
                         Ok(module) => {
                             if job.flags.for_checks {
                                 module.start_variables_as_unset();
@@ -227,7 +244,7 @@ impl Session {
         let processor = platform.target.map(|target| target.processor());
         let explainer =
             Explainer { job, processor, locator: &locator, positions: &positions, lds: Default::default() };
-        let linked = link_modules::link(&context, named, report);
+        let linked = link_modules::link(context, named, report);
         explainer.relay(context.take_messages(), report)?;
         let module = linked?;
         if matches!(job.product, Product::Bitcode | Product::IrText) {
@@ -249,7 +266,9 @@ impl Session {
             lookups,
             report,
         };
-        pipeline.run(&module)
+        let parts = pipeline.run(&module);
+        module.leave_in_context();
+        parts
     }
 
     /// The flags for each language in the job. There is always one.

@@ -99,8 +99,11 @@ impl Pipeline<'_> {
         changed |= self.link_library(module, &config)?;
         self.timer.finish(Stage::Library);
 
-        if self.plan.try_own_back_end && !self.try_own_back_end(module)? {
-            return Ok(());
+        if self.plan.try_own_back_end {
+            if !self.try_own_back_end(module)? {
+                return Ok(());
+            }
+            kernel_bodies::inline(module, false);
         }
         progress::begin("optimising", "");
         match self.plan.optimizer {
@@ -164,7 +167,9 @@ impl Pipeline<'_> {
         exports::define_c99_inlines(module);
         let mut changed =
             module.defined_functions().any(|function| kernel_bodies::is_body(function) && function.is_used());
-        kernel_bodies::inline(module, self.plan.defer_kernel_bodies);
+        if self.plan.inline_kernel_bodies {
+            kernel_bodies::inline(module, self.plan.defer_kernel_bodies);
+        }
         if self.plan.internalize {
             for symbol in self.other_objects.mentioned.iter().filter_map(|name| module.symbol(name)) {
                 exports::keep_for_other_objects(symbol);

@@ -19,6 +19,8 @@ pub struct Plan {
     pub internalize: bool,
     /// A module with no kernels is then taken for a library, whose functions stay, unless `-fwhole-program` is given.
     pub may_be_library: bool,
+    /// If not, that is left to our own back end, which inlines all calls anyway.
+    pub inline_kernel_bodies: bool,
     /// Leaves the unused bodies of OpenCL's kernels unoptimised, until a later job finds a use for them.
     pub defer_kernel_bodies: bool,
     /// Only when making code, so that formats are numbered once, after the last link.
@@ -72,7 +74,6 @@ struct Facts<'a> {
 
 impl Plan {
     pub fn new(job: &Job, platform: &Platform, settings: &Settings) -> Self {
-        let has_remarks = settings::remark_patterns(job).iter().any(|pattern| !pattern.is_empty());
         Self::from_facts(Facts {
             product: job.product,
             linkage: &job.linkage,
@@ -84,7 +85,7 @@ impl Plan {
             relocatable_device_code: settings.relocatable_device_code,
             asks_to_internalize: llvm_options::asks_to_internalize(job),
             says_whole_program: job.flags.iter().any(|flag| flag.word == WHOLE_PROGRAM),
-            reports_on_passes: settings.passes.instrument || has_remarks,
+            reports_on_passes: settings.passes.instrument || settings::has_remarks(job),
             backend: job.flags.backend,
         })
     }
@@ -105,20 +106,24 @@ impl Plan {
             Optimizer::Off
         };
         let is_fast = facts.backend != Backend::Llvm;
+        let internalize = facts.asks_to_internalize || (is_closed && !facts.relocatable_device_code);
+        let defer_optimizing = is_fast
+            && facts.product == Product::Bitcode
+            && optimizer == Optimizer::Full
+            && !facts.reports_on_passes;
+        let try_own_back_end = is_fast && makes_code;
         Self {
             transform: facts.has_target && (optimizer != Optimizer::Off || has_any_library),
-            internalize: facts.asks_to_internalize || (is_closed && !facts.relocatable_device_code),
+            internalize,
+            inline_kernel_bodies: !(defer_optimizing || (try_own_back_end && internalize)),
             may_be_library: !facts.says_whole_program,
             defer_kernel_bodies: facts.product == Product::Bitcode,
             lower_printf: makes_code,
             route_intrinsics: makes_code || has_maths_library,
             link_library: facts.has_version,
             optimizer,
-            defer_optimizing: is_fast
-                && facts.product == Product::Bitcode
-                && optimizer == Optimizer::Full
-                && !facts.reports_on_passes,
-            try_own_back_end: is_fast && makes_code,
+            defer_optimizing,
+            try_own_back_end,
             mark_optimized: !makes_code,
             mark_routed: !makes_code && has_maths_library,
             // The reports come in one stream, which threads would jumble.
@@ -164,6 +169,7 @@ mod tests {
             transform: true,
             internalize: true,
             may_be_library: true,
+            inline_kernel_bodies: true,
             defer_kernel_bodies: false,
             lower_printf: true,
             route_intrinsics: true,

@@ -175,6 +175,9 @@ impl LibraryLink<'_> {
             let included = prepared.dependencies.iter().filter(|(_, is_included)| **is_included);
             self.check_processor(name, included.map(|(symbol, _)| symbol.as_str()), report)?;
             uses_hostcall |= prepared.dependencies.contains_key("__ockl_hostcall_internal");
+            if prepared.original.as_ref().is_some_and(|original| original.copy_to(module, wanted_name)) {
+                continue;
+            }
             let part = module.context.read_bitcode(&prepared.bitcode).map_err(unreadable)?;
             // The linker takes only what the module declares.
             if let Some(symbol) = part.symbol(name).filter(|symbol| symbol.is_function()) {
@@ -183,7 +186,7 @@ impl LibraryLink<'_> {
             }
             parts.push(part);
         }
-        if !module.link(parts, true) {
+        if !parts.is_empty() && !module.link(parts, true) {
             return Err(Failed);
         }
         // OpenCL's event_t is a private pointer before 2.0 and a generic one since, under one mangled name. A call of

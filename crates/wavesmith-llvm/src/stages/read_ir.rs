@@ -17,6 +17,7 @@ use wavesmith_target::{
     CodeObjectVersion, Processor, Setting, TRIPLE, Target, TargetError, Triple, WaveSize,
 };
 
+/// If `context` has kept a module, that is the one in `source`, and has been verified.
 pub fn read<'c>(
     context: &'c Context,
     source: &Source,
@@ -25,7 +26,11 @@ pub fn read<'c>(
 ) -> Step<Module<'c>> {
     progress::begin("reading", &source.name);
     let refuse = |error: Diagnostic| report.fail(error.at(Place::file(&source.name)));
-    let module = if is_bitcode(&source.bytes) {
+    let kept = context.take_module();
+    let is_verified = kept.is_some();
+    let module = if let Some(module) = kept {
+        module
+    } else if is_bitcode(&source.bytes) {
         let read = context.read_bitcode(llvm19::original(&source.bytes));
         read.map_err(|reason| refuse(newer_ir::bitcode_error(&source.bytes, &reason)))?
     } else {
@@ -37,7 +42,9 @@ pub fn read<'c>(
     module.retarget();
     modernize(&module);
     llvm19::restore_intrinsics(&module);
-    verify(&module, &source.name, report)?;
+    if !is_verified {
+        verify(&module, &source.name, report)?;
+    }
     claim(&module, &source.name, claims, report)?;
     claims.triple(triple, &format!("'{}'", source.name), report)?;
     // The triple has been replaced. If it named a GPU, a later job learns that from the functions.

@@ -24,10 +24,17 @@ pub fn keep_freed_pages() {
     mi_option_set(PURGE_DELAY, 60_000);
 }
 
-/// Whether the worker holds more than `limit` bytes, even after giving back its freed pages.
-pub fn stays_above(limit: u64) -> bool {
+/// Has the allocator start its empty pages afresh. It would otherwise hand out their blocks in the order of freeing,
+/// which scatters the next job's data.
+pub fn reset_empty_pages() {
+    mi_collect(false);
+}
+
+/// Whether the worker holds more than `limit` bytes, even after `free` and after giving back its freed pages.
+pub fn stays_above(limit: u64, free: impl FnOnce()) -> bool {
     let is_above = || resident().is_some_and(|bytes| bytes > limit);
     is_above() && {
+        free();
         mi_collect(true);
         is_above()
     }

@@ -11,13 +11,15 @@ use std::{
     io::{self, Write},
     os::{fd::AsFd, unix::net::UnixStream},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 use wavesmith_cache::Store;
 use wavesmith_job::{PROTOCOL, Reply, Request, Response, encode_frame, progress::Field, read_frame};
 
 /// A worker whose own memory has grown beyond this ends after its job.
 const LARGEST_IDLE_SIZE: u64 = 128 << 20;
+/// How long a client of comgr takes from one step to the next.
+const LONGEST_PAUSE: Duration = Duration::from_micros(500);
 /// How often the worker looks at its parent and its own size.
 const WATCH_PERIOD: Duration = Duration::from_millis(50);
 
@@ -105,11 +107,26 @@ fn answer_requests(mut socket: &UnixStream, idle_limit: Duration, cache: DiskCac
             Request::BitcodeNames(bitcode) => Response::BitcodeNames(crate::names::in_bitcode(&bitcode)),
             Request::DeviceLibrary(job) => Response::DeviceLibrary(session.export_library(&job)),
         };
-        let is_last = session.must_exit || memory::stays_above(LARGEST_IDLE_SIZE);
+        let is_last = session.must_exit
+            || memory::stays_above(LARGEST_IDLE_SIZE, || session.leftovers = Default::default());
         socket.write_all(&encode_frame(&Reply { response, is_last })?)?;
         if is_last {
             break;
         }
+        let expects_next_step = session.leftovers.tidy();
+        memory::reset_empty_pages();
+        if expects_next_step {
+            stay_awake(socket);
+        }
     }
     Ok(())
+}
+
+/// Waits a moment for a request without sleeping, since waking a core takes a tenth of a millisecond.
+fn stay_awake(socket: &UnixStream) {
+    let started = Instant::now();
+    while started.elapsed() < LONGEST_PAUSE && !is_ready(socket, PollFlags::IN, Duration::ZERO) {
+        // The caller may be waiting for this core.
+        thread::yield_now();
+    }
 }
