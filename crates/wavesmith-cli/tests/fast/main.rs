@@ -10,4 +10,5 @@ mod memory_model;
 mod metadata;
 mod passes;
 mod results;
+mod scratch;
 mod support;

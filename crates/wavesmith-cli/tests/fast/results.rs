@@ -112,6 +112,8 @@ files! {
     the_maths_library: "maths.cl",
     matrix_products: "matrices.cl",
     private_arrays: "private.cl",
+    private_variables_in_registers: "registers.hip",
+    moves_of_bytes: "bytes.cl",
     accesses_that_may_overlap: "overlaps.cl",
     printf: "printf.cl",
 }

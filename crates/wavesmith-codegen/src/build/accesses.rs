@@ -15,6 +15,8 @@ use wavesmith_target::CodeObjectVersion;
 const PACKET_GROUP_SIZE: i64 = 4;
 const HIDDEN_GROUP_SIZE: i64 = 12;
 const PACKET_SIZE: i64 = 64;
+/// How many selections of addresses a load is split along.
+const DEEPEST_CHOICE: u32 = 3;
 
 impl Builder<'_> {
     /// An access of 1, 2, 4 or 8 bytes.
@@ -56,6 +58,9 @@ impl Builder<'_> {
         if let Some(value) = self.read_only_value(operands[0], 0, at.access) {
             return value;
         }
+        if let Some(value) = self.load_from_either(at.access, ty, operands) {
+            return value;
+        }
         if let Some(known) = self.memory.find(at).filter(|known| self.is_open(known.block)) {
             return self.keep_low(known.value, 8 * u32::from(at.access.size));
         }
@@ -68,6 +73,37 @@ impl Builder<'_> {
         let value = self.pin_at(depth - usize::from(is_invariant), Op::Load(at.access), ty, operands);
         self.memory.record(at, Content { value, block: self.function.node(value).block });
         value
+    }
+
+    /// `std::min` gives a reference to one of two variables. With a load for each, they can stay in registers.
+    fn load_from_either(&mut self, access: Access, ty: Type, operands: &[Value]) -> Option<Value> {
+        let (choice, offset) = self.root_and_offset(operands[0]);
+        let (Op::Select, &[condition, one, other]) =
+            (self.function.op(choice), self.function.operands(choice))
+        else {
+            return None;
+        };
+        if self.function.constant(operands[1]) != Some(0) || !self.may_choose_slot(choice, DEEPEST_CHOICE) {
+            return None;
+        }
+        let load = |b: &mut Self, address: Value| {
+            let address = b.offset(address, offset);
+            b.load(Access { object: Object::Unknown, ..access }, address)
+        };
+        Some(self.choose(condition, ty, |b| load(b, one), |b| load(b, other)))
+    }
+
+    /// Whether `address` is, or is a choice of, a fixed place in a slot.
+    fn may_choose_slot(&self, address: Value, depth: u32) -> bool {
+        let (root, _) = self.root_and_offset(address);
+        match (self.function.op(root), self.function.operands(root)) {
+            (Op::Slot(_), _) => true,
+            (Op::ToGeneric(_), &[inner]) => self.may_choose_slot(inner, depth),
+            (Op::Select, &[_, one, other]) => {
+                depth > 0 && [one, other].iter().any(|&it| self.may_choose_slot(it, depth - 1))
+            }
+            _ => false,
+        }
     }
 
     fn plain_store(&mut self, at: Location, operands: &mut [Value]) -> Value {

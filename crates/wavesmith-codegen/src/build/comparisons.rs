@@ -76,19 +76,6 @@ impl Builder<'_> {
             && self.function.op(count) == Op::Preloaded(Segment::Hidden, 4 * u32::from(axis))
     }
 
-    pub(super) fn are_opposites(&self, a: Value, b: Value) -> bool {
-        let function = &self.function;
-        let is_negation = |one, other| function.with_constant(one, Op::Xor) == Some((other, 1));
-        let are_inverse = match (function.op(a), function.op(b)) {
-            (Op::Compare(one), Op::Compare(other)) => one.inverse() == other,
-            (Op::CompareFloats(one, format), other) => other == Op::CompareFloats(one ^ 15, format),
-            _ => false,
-        };
-        (are_inverse && function.operands(a) == function.operands(b))
-            || is_negation(a, b)
-            || is_negation(b, a)
-    }
-
     pub(super) fn simplify_logic(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
         let function = &self.function;
         match (op, function.constant(b)) {
@@ -96,7 +83,7 @@ impl Builder<'_> {
             (Op::And | Op::Or, Some(_)) => return Some(b),
             (_, Some(_)) => return self.simplify_not(a),
             _ if a == b => return Some(if op == Op::Xor { self.truth(false) } else { a }),
-            _ if self.are_opposites(a, b) => return Some(self.truth(op != Op::And)),
+            _ if self.function.are_opposites(a, b) => return Some(self.truth(op != Op::And)),
             (Op::Xor, _) => return None,
             _ => {}
         }
@@ -110,7 +97,7 @@ impl Builder<'_> {
                 if part == one {
                     return Some(one);
                 }
-                if self.are_opposites(part, one) {
+                if self.function.are_opposites(part, one) {
                     return Some(self.binary(op, one, rest));
                 }
             }

@@ -75,7 +75,7 @@ impl Builder<'_> {
                 if assumed == condition {
                     Some(truth)
                 } else {
-                    self.are_opposites(assumed, condition).then_some(!truth)
+                    self.function.are_opposites(assumed, condition).then_some(!truth)
                 }
             }),
         }
@@ -287,7 +287,7 @@ impl Builder<'_> {
         let open = self.begin_loop(&[(variable, None)], &[Clobber::Everything]);
         let (next, goes_on) = body(self, self.get(variable));
         self.set(variable, next);
-        self.end_loop(open, goes_on, vec![next], LoopHints::default());
+        self.end_loop(open, goes_on, vec![next], LoopHints { must_progress: true, ..LoopHints::default() });
         let last = self.get(variable);
         self.drop_variables(variable);
         last

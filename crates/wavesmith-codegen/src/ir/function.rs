@@ -81,6 +81,19 @@ pub struct Loop {
 pub struct Slot {
     pub size: u32,
     pub align: u32,
+    /// What has been copied to fill it, while nothing else is known to write it.
+    pub original: Option<Original>,
+}
+
+/// A place in the kernel's arguments or in a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Original {
+    /// The segment or the variable.
+    pub root: Op,
+    pub offset: u32,
+    pub align: u8,
+    /// The slot through which the bytes have come, if they are a copy of a copy.
+    pub via: Option<u32>,
 }
 
 #[derive(Debug, Default)]
@@ -177,6 +190,17 @@ impl Function {
     pub fn upper_half_of(&self, value: Value) -> Option<Value> {
         let (dword, amount) = self.with_constant(value, Op::ShiftRight(Sign::Unsigned))?;
         (amount == 16).then_some(dword)
+    }
+
+    /// Whether one truth value is false just when the other is true.
+    pub fn are_opposites(&self, a: Value, b: Value) -> bool {
+        let is_negation = |one, other| self.with_constant(one, Op::Xor) == Some((other, 1));
+        let are_inverse = match (self.op(a), self.op(b)) {
+            (Op::Compare(one), Op::Compare(other)) => one.inverse() == other,
+            (Op::CompareFloats(one, format), other) => other == Op::CompareFloats(one ^ 15, format),
+            _ => false,
+        };
+        (are_inverse && self.operands(a) == self.operands(b)) || is_negation(a, b) || is_negation(b, a)
     }
 
     /// The address that `address` is an offset from.

@@ -15,7 +15,7 @@ mod validate;
 
 pub use evaluate::{evaluate, float_bits, float_value};
 pub use facts::Facts;
-pub use function::{Block, BlockId, BlockInfo, Function, If, Loop, Slot, Statement, Value};
+pub use function::{Block, BlockId, BlockInfo, Function, If, Loop, Original, Slot, Statement, Value};
 pub(crate) use op::formats;
 pub use op::{
     Access, BitCount, FloatOp, Format, Image, Lanes, Matrix, NativeKind, Number, Object, Op, Segment, Type,

@@ -166,11 +166,22 @@ pub struct Access {
     pub stride: u16,
     /// Whether a load goes through the scalar cache.
     pub is_scalar: bool,
+    /// Whether a store is part of the copy of a slot's [`Original`](super::Original).
+    pub copies_original: bool,
 }
 
 impl Access {
     pub fn new(space: Space, size: u32, how: MemoryAccess) -> Self {
-        Self { space, object: Object::Unknown, size: size as u8, how, offset: 0, stride: 0, is_scalar: false }
+        Self {
+            space,
+            object: Object::Unknown,
+            size: size as u8,
+            how,
+            offset: 0,
+            stride: 0,
+            is_scalar: false,
+            copies_original: false,
+        }
     }
 
     /// Whether the two can have a byte in common, whatever their addresses are.

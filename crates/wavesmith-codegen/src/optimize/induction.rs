@@ -1,15 +1,16 @@
 //! How often a loop runs, and what its counters can be.
 
-use super::rewriter::Rewriter;
+use super::{
+    rewriter::Rewriter,
+    simulation::{Simulation, is_outside},
+};
 use crate::{
-    ir::{Facts, Function, Loop, Op, Value, evaluate},
+    ir::{Facts, Function, Loop, Op, Value},
     source::{Flags, Relation, Sign},
 };
-use smallvec::SmallVec;
 
 /// A loop that does not just add to its counter is followed for so many rounds.
 const MOST_SIMULATED_ROUNDS: u64 = 64;
-const DEEPEST_EXPRESSION: u32 = 5;
 
 /// A loop goes on while `next` stands in `relation` to `bound`.
 #[derive(Clone, Copy)]
@@ -32,10 +33,6 @@ fn step_of(function: &Function, parameter: Value, next: Value) -> Option<Value> 
         (step, second) if second == parameter => Some(step),
         _ => None,
     }
-}
-
-fn is_outside(function: &Function, it: &Loop, value: Value) -> bool {
-    function.home(value).depth < function.block(it.body.id).depth
 }
 
 impl Induction {
@@ -136,43 +133,12 @@ fn counted_rounds(rewriter: &Rewriter<'_>, it: &Loop, test: Test) -> Option<u64>
 }
 
 fn simulated_rounds(rewriter: &Rewriter<'_>, it: &Loop) -> Option<u64> {
-    let constant = |&parameter: &Value| {
-        rewriter
-            .usage
-            .is_live(parameter)
-            .then(|| rewriter.builder.function.constant(rewriter.get(parameter)))?
-    };
-    let mut state: Vec<_> = it.parameters.iter().map(constant).collect();
+    let mut simulation = Simulation::new(rewriter, it, &|value| value);
     for round in 1..=MOST_SIMULATED_ROUNDS {
-        if value_in(rewriter, it, &state, it.condition, DEEPEST_EXPRESSION)? == 0 {
+        if simulation.value(it.condition)? == 0 {
             return Some(round);
         }
-        let next = |(&next, known): (&Value, &Option<u64>)| {
-            known.and_then(|_| value_in(rewriter, it, &state, next, DEEPEST_EXPRESSION))
-        };
-        state = it.next.iter().zip(&state).map(next).collect();
+        simulation.advance();
     }
     None
-}
-
-fn value_in(
-    rewriter: &Rewriter<'_>,
-    it: &Loop,
-    state: &[Option<u64>],
-    value: Value,
-    depth: u32,
-) -> Option<u64> {
-    let old = rewriter.old;
-    if is_outside(old, it, value) {
-        return rewriter.builder.function.constant(rewriter.get(value));
-    }
-    match old.op(value) {
-        Op::Parameter => state[it.parameters.iter().position(|&parameter| parameter == value)?],
-        op if op.is_pinned() || depth == 0 => None,
-        op => {
-            let operands =
-                old.operands(value).iter().map(|&operand| value_in(rewriter, it, state, operand, depth - 1));
-            evaluate(op, old.ty(old.operand(value, 0)), &operands.collect::<Option<SmallVec<[_; 4]>>>()?)
-        }
-    }
 }

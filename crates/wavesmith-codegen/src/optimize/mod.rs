@@ -1,9 +1,12 @@
 //! The analyses of a function, and the passes that copy it forward into a better one.
 
+mod breaks;
 mod induction;
+mod mirrors;
 mod rewrite;
 mod rewriter;
 mod rounds;
+mod simulation;
 mod sink;
 mod slots;
 mod uniformity;

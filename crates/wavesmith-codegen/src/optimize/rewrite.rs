@@ -1,6 +1,6 @@
 //! Copies the live part of a function through a builder, which simplifies it. A pass says what is to change on the way.
 
-use super::{induction::Induction, rewriter::Rewriter, usage::Usage};
+use super::{breaks::Rounds, induction::Induction, rewriter::Rewriter, usage::Usage};
 use crate::{
     build::{Builder, Clobber, Variable},
     context::Context,
@@ -21,6 +21,11 @@ pub trait Pass {
     /// How many copies of the body to make. If that is all `rounds`, no loop is left.
     fn copies(&mut self, _: &Rewriter<'_>, _: &Loop, _rounds: Option<u64>) -> u64 {
         1
+    }
+
+    /// The rounds to make in place of a loop that may end after any of them.
+    fn rounds_with_breaks(&mut self, _: &Rewriter<'_>, _: &Loop) -> Option<Rounds> {
+        None
     }
 
     /// Gives the pass's own variables that the loop assigns. Its parameters stand for their initial values.
@@ -139,6 +144,12 @@ impl Rewriter<'_> {
             return Ok(());
         }
         let results = self.variables_for(&exits);
+        if let Some(rounds) = induction.rounds.is_none().then(|| pass.rounds_with_breaks(self, it)).flatten()
+        {
+            self.nested_rounds(it, &rounds, &steps, (results, &exits), pass)?;
+            self.take_variables(results, &exits);
+            return Ok(());
+        }
         let (own, mut carried, mut casts) = (pass.begin_loop(self, it), Vec::new(), Vec::new());
         for &(parameter, next) in &steps {
             let (mut initial, facts) = (self.get(parameter), induction.facts(self, parameter, next, copies));
@@ -179,6 +190,38 @@ impl Rewriter<'_> {
                 self.assign(steps);
             }
             self.block(&it.body, pass)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the first of `rounds`, and the others under the loop's condition.
+    fn nested_rounds(
+        &mut self,
+        it: &Loop,
+        rounds: &[Vec<Option<u64>>],
+        steps: &[(Value, Value)],
+        (results, exits): (Variable, &[(Value, Value)]),
+        pass: &mut impl Pass,
+    ) -> Result {
+        for (&parameter, constant) in it.parameters.iter().zip(&rounds[0]) {
+            if let Some(bits) = *constant {
+                self.map[parameter.index()] = self.builder.constant(self.old.ty(parameter), bits);
+            }
+        }
+        self.block(&it.body, pass)?;
+        self.set_variables(results, exits);
+        let condition = self.get(it.condition);
+        let goes_on = self.builder.decide(condition);
+        if rounds.len() == 1 || goes_on == Some(false) {
+            return Ok(());
+        }
+        self.assign(steps);
+        let open = goes_on.is_none().then(|| self.builder.begin_arm(condition, true));
+        self.nested_rounds(it, &rounds[1..], steps, (results, exits), pass)?;
+        if let Some(open) = open {
+            let (later, open) = (self.builder.end_arm(open), self.builder.begin_arm(condition, false));
+            let none = self.builder.end_arm(open);
+            self.builder.join(condition, [later, none], false);
         }
         Ok(())
     }

@@ -1,6 +1,8 @@
-//! Repeats one pass, which promotes slots, unrolls loops and flattens `if`s, while those make way for each other.
+//! Repeats one pass, which promotes or bypasses slots, unrolls loops and flattens `if`s, while those make way for each other.
 
 use super::{
+    breaks::{self, Rounds},
+    mirrors::Mirrors,
     rewrite::{Pass, rewrite},
     rewriter::Rewriter,
     slots::Slots,
@@ -22,6 +24,7 @@ const CHEAP_ARMS: u64 = 8;
 
 struct Round {
     slots: Slots,
+    mirrors: Mirrors,
     /// For each block, the cost of the values that only it needs.
     costs: Vec<u64>,
     /// Whether the last round unrolled nothing, so that the loops inside a loop are there to stay.
@@ -30,12 +33,29 @@ struct Round {
     has_waiting_loop: bool,
 }
 
+fn is_innermost(rewriter: &Rewriter<'_>, it: &Loop) -> bool {
+    let mut is_innermost = true;
+    it.body.for_each_loop(&mut |inner| is_innermost &= !rewriter.usage.is_block_live(&inner.body));
+    is_innermost
+}
+
+impl Round {
+    /// A loop's size is known only when the loops in it have been unrolled.
+    fn must_wait(&mut self, rewriter: &Rewriter<'_>, it: &Loop) -> bool {
+        let waits =
+            !self.are_inner_loops_final && it.hints.unroll == Unroll::IfSmall && !is_innermost(rewriter, it);
+        self.has_waiting_loop |= waits;
+        waits
+    }
+}
+
 impl Pass for Round {
     fn node(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Result<Value> {
         if rewriter.builder.function.nodes.len() > MOST_NODES {
             return Err(Unsupported("it is too large with its loops unrolled".into()));
         }
-        Ok(self.slots.rewrite(rewriter, value).unwrap_or_else(|| rewriter.copy(value)))
+        let access = self.slots.rewrite(rewriter, value).or_else(|| self.mirrors.rewrite(rewriter, value));
+        Ok(access.unwrap_or_else(|| rewriter.copy(value)))
     }
 
     fn flattens(&mut self, _: &Rewriter<'_>, it: &If) -> bool {
@@ -43,16 +63,17 @@ impl Pass for Round {
     }
 
     fn copies(&mut self, rewriter: &Rewriter<'_>, it: &Loop, rounds: Option<u64>) -> u64 {
-        let (Some(rounds), mut is_innermost) = (rounds, true) else { return 1 };
-        it.body.for_each_loop(&mut |inner| is_innermost &= !rewriter.usage.is_block_live(&inner.body));
-        // A loop's size is known only when the loops in it have been unrolled.
-        if !is_innermost && !self.are_inner_loops_final && it.hints.unroll == Unroll::IfSmall {
-            self.has_waiting_loop = true;
-            return 1;
-        }
-        let copies = unroll::copies(rewriter, it, rounds, is_innermost);
+        let Some(rounds) = rounds.filter(|_| !self.must_wait(rewriter, it)) else { return 1 };
+        let copies = unroll::copies(rewriter, it, rounds, is_innermost(rewriter, it));
         self.has_unrolled |= copies > 1;
         copies
+    }
+
+    fn rounds_with_breaks(&mut self, rewriter: &Rewriter<'_>, it: &Loop) -> Option<Rounds> {
+        let rounds = breaks::most_rounds(rewriter, it)?;
+        let unrolls = unroll::unrolls_despite_breaks(rewriter, it, &rounds) && !self.must_wait(rewriter, it);
+        self.has_unrolled |= unrolls;
+        unrolls.then_some(rounds)
     }
 
     fn begin_loop(&mut self, rewriter: &mut Rewriter<'_>, it: &Loop) -> Vec<Variable> {
@@ -87,23 +108,30 @@ pub fn optimize(
     for count in 0.. {
         let usage = Usage::of(&function);
         after_each(&function, &usage);
-        let cuts = Slots::cuts(&function, &usage);
+        let (cuts, mirrors) = (Slots::cuts(&function, &usage), Mirrors::find(&mut function, &usage));
+        let drops_slots = cuts.iter().any(|it| !it.is_empty()) || !mirrors.is_empty();
         let has_control_flow = function.body.statements.iter().any(|it| !matches!(it, Statement::Node(_)));
-        if count == MOST_ROUNDS || !((may_gain && has_control_flow) || cuts.iter().any(|it| !it.is_empty())) {
+        if count == MOST_ROUNDS || !((may_gain && has_control_flow) || drops_slots) {
             return Ok((function, usage));
         }
         let costs = block_costs(&function, &usage);
         let round;
         (function, round) = rewrite(context, &function, &usage, |rewriter| {
             let slots = Slots::new(&mut rewriter.builder, cuts);
-            Ok(Round { slots, costs, are_inner_loops_final, has_unrolled: false, has_waiting_loop: false })
+            Ok(Round {
+                slots,
+                mirrors,
+                costs,
+                are_inner_loops_final,
+                has_unrolled: false,
+                has_waiting_loop: false,
+            })
         })?;
-        let has_changed = round.has_unrolled || round.slots.promotes_any();
+        let has_changed = round.has_unrolled || drops_slots;
         let mut has_loop = false;
         function.body.for_each_loop(&mut |_| has_loop = true);
         // The first round drops the parameters that never change, and only then can the next count rounds.
-        may_gain =
-            round.has_waiting_loop || round.slots.promotes_any() || (has_loop && (has_changed || count == 0));
+        may_gain = round.has_waiting_loop || drops_slots || (has_loop && (has_changed || count == 0));
         are_inner_loops_final = !has_changed;
     }
     unreachable!("the last round returns")

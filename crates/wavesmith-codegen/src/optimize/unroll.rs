@@ -1,6 +1,6 @@
 //! Decides how far to unroll a loop.
 
-use super::{rewriter::Rewriter, usage::Usage};
+use super::{breaks::Rounds, rewriter::Rewriter, usage::Usage};
 use crate::{
     ir::{FloatOp, Function, Loop, Op, Value},
     source::{Space, Unroll},
@@ -93,4 +93,22 @@ pub fn copies(rewriter: &Rewriter<'_>, it: &Loop, rounds: u64, is_innermost: boo
         return rounds;
     }
     (2..=most.min(rounds / 2)).rev().find(|count| rounds.is_multiple_of(*count)).unwrap_or(1)
+}
+
+/// Every round keeps its branch, so this pays only on request, or to keep a private array in registers.
+pub fn unrolls_despite_breaks(rewriter: &Rewriter<'_>, it: &Loop, rounds: &Rounds) -> bool {
+    let known =
+        it.parameters.iter().zip(&rounds[rounds.len() - 1]).filter(|(_, constant)| constant.is_some());
+    let size = measure(rewriter.old, rewriter.usage, it, known.map(|(parameter, _)| *parameter));
+    let limit = match it.hints.unroll {
+        Unroll::Fully => ON_REQUEST,
+        Unroll::Times(count) if rounds.len() <= count as usize + 1 => ON_REQUEST,
+        Unroll::IfSmall
+            if rewriter.builder.context.kernel.unrolls_loops && size.limit == FULL_WITH_PRIVATE =>
+        {
+            size.limit
+        }
+        _ => return false,
+    };
+    rounds.len() as u64 * size.unrolled <= limit
 }

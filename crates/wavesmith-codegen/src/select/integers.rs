@@ -211,6 +211,9 @@ impl Selector<'_> {
 
     fn vector_dword(&mut self, value: Value) -> Result<Virtual> {
         let (function, op) = (self.function, self.function.op(value));
+        if let Some(permuted) = self.permutation(value)? {
+            return Ok(permuted);
+        }
         if let Some((name, operands)) = self.three_operands(value) {
             return self.push_vector(name, 1, &operands.map(|operand| self.half(operand, 0)));
         }

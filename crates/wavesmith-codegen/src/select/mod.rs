@@ -1,5 +1,6 @@
 //! Chooses instructions for a lowered function, and turns its `if`s and loops into branches and changes of EXEC.
 
+mod bytes;
 mod control;
 mod emit;
 mod entry;

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     ir::{Image, Matrix, Value, modifier::HIGH_FROM_HIGH},
-    machine::{Bank, Instruction, Spaces, Virtual},
+    machine::{Bank, Instruction, Operand, Spaces, Virtual},
     unsupported::{Result, Unsupported},
 };
 use wavesmith_isa::Role;
@@ -20,10 +20,20 @@ impl Selector<'_> {
     pub fn matrix_product(&mut self, matrix: Matrix, operands: &[Value]) -> Result<Virtual> {
         let (factors, sums) = operands.split_at(2 * usize::from(matrix.input_size));
         let (a, b) = factors.split_at(matrix.input_size.into());
-        let rows = [self.in_vgprs(a), self.in_vgprs(b), self.in_place(sums)];
-        let mut instruction =
-            self.machine(matrix.name)?.result(Role::Vdst, rows[2]).field(Role::Clamp, matrix.clamps);
         let is_mfma = matrix.name.starts_with("V_MFMA");
+        let factors = [self.in_vgprs(a), self.in_vgprs(b)];
+        // The form for a large product takes no constant.
+        let starts_at_zero = is_mfma
+            && !matrix.name.contains("_mac_")
+            && sums.iter().all(|&sum| self.function.constant(sum) == Some(0));
+        let result = match starts_at_zero {
+            true => self.program.new_register(Bank::Vector, sums.len() as u8),
+            false => self.in_place(sums),
+        };
+        let addend = if starts_at_zero { Operand::Immediate(0) } else { result.into() };
+        let rows = [factors[0].into(), factors[1].into(), addend];
+        let mut instruction =
+            self.machine(matrix.name)?.result(Role::Vdst, result).field(Role::Clamp, matrix.clamps);
         for (index, field) in matrix.fields.into_iter().enumerate() {
             instruction = instruction.with(SOURCES[index], rows[index]);
             instruction = match is_mfma {
@@ -31,8 +41,8 @@ impl Selector<'_> {
                 false => instruction.field(MODIFIERS[index], field | HIGH_FROM_HIGH),
             };
         }
-        self.push(instruction);
-        Ok(rows[2])
+        self.push(Instruction { clobbers_early: starts_at_zero, ..instruction });
+        Ok(result)
     }
 
     pub fn image(&mut self, value: Value, image: Image) -> Result {

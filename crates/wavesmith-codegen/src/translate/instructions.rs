@@ -83,7 +83,7 @@ impl Translator<'_> {
                     .collect()
             }
             Kind::Offset { constant, ref scales } => one(self.element_address(instruction, constant, scales)),
-            Kind::Allocate { size, align } => one(self.builder.slot(Slot { size, align })),
+            Kind::Allocate { size, align } => one(self.builder.slot(Slot { size, align, original: None })),
             Kind::Load(_)
             | Kind::Store(_)
             | Kind::Atomic(..)

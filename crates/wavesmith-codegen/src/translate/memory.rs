@@ -2,6 +2,7 @@
 
 use super::{
     casts,
+    originals::note_original,
     translator::{Leaves, Translator, type_of},
 };
 use crate::{
@@ -53,7 +54,7 @@ fn pieces_of(shape: &Shape) -> Pieces {
 }
 
 fn part(access: Access, (offset, size): (u32, u32)) -> Access {
-    Access::new(access.space, size, access.how.at(offset))
+    Access { size: size as u8, how: access.how.at(offset), ..access }
 }
 
 fn load_part(b: &mut Builder<'_>, access: Access, address: Value, piece: (u32, u32)) -> Value {
@@ -91,8 +92,9 @@ impl Translator<'_> {
             }
             (&Kind::Atomic(operation, how), _) => return self.atomic(instruction, operation, how),
             (&Kind::CopyMemory { to, from, may_overlap }, _) => {
-                let (to, from) = (self.pointer(instruction, 0, to), self.pointer(instruction, 1, from));
+                let (mut to, from) = (self.pointer(instruction, 0, to), self.pointer(instruction, 1, from));
                 let length = self.operand(instruction, 2);
+                to.0.copies_original = note_original(&mut self.builder, to, from, length).is_some();
                 copy(&mut self.builder, to, length, may_overlap, |b, offset, piece| {
                     let address = advanced(b, from.1, offset);
                     load_part(b, aligned_for(from.0, offset, b), address, piece)

@@ -13,6 +13,7 @@ mod intrinsics;
 mod maths;
 mod matrices;
 mod memory;
+mod originals;
 mod translator;
 mod walk;
 
