@@ -97,6 +97,10 @@ impl Context {
         self.messages.borrow_mut().extend(messages);
     }
 
+    pub fn discards_names(&self) -> bool {
+        unsafe { LLVMContextShouldDiscardValueNames(self.raw) != 0 }
+    }
+
     /// Whether instructions lose their names, which is faster. The text reader needs them kept.
     pub fn discard_names(&self, discard: bool) {
         unsafe { LLVMContextSetDiscardValueNames(self.raw, discard.into()) };

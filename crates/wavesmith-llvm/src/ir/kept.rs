@@ -1,7 +1,7 @@
 //! Keeps a module in its context from one job to the next.
 
 use super::{Context, Module};
-use llvm_sys::{core::LLVMContextShouldDiscardValueNames, prelude::LLVMModuleRef};
+use llvm_sys::prelude::LLVMModuleRef;
 use std::mem::ManuallyDrop;
 
 // In `bridge/kept_module.cpp`.
@@ -32,10 +32,10 @@ impl Context {
     /// order of uses. Returns whether that could be done.
     pub fn renew_module(&self) -> bool {
         let Some(module) = self.take_module() else { return false };
-        let has_names = unsafe { LLVMContextShouldDiscardValueNames(self.raw) } == 0;
         // Debug information has lists of uses of its own.
-        let is_renewed =
-            !has_names && !module.has_debug_information() && unsafe { wavesmith_renew(module.raw) };
+        let is_renewed = self.discards_names()
+            && !module.has_debug_information()
+            && unsafe { wavesmith_renew(module.raw) };
         module.leave_in_context();
         is_renewed
     }

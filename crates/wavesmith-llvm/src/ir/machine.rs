@@ -73,6 +73,10 @@ impl Machine {
         &self.key
     }
 
+    pub fn is_reusable(&self) -> bool {
+        !self.has_seen_used_list.get()
+    }
+
     /// Runs a pipeline written as for `opt -passes`.
     pub fn run(&self, module: &Module<'_>, pipeline: &str, options: PassOptions) {
         let tuning = ffi::Tuning {
@@ -96,7 +100,7 @@ impl Machine {
 
     /// An object. Any errors are in the module's context.
     pub fn object(&self, module: &Module<'_>) -> Vec<u8> {
-        if self.has_seen_used_list.get() {
+        if !self.is_reusable() {
             return Self::new(&self.key).object(module);
         }
         let shares_generator = self.can_share_generator(module);
@@ -171,7 +175,7 @@ impl Machines {
         if self.0.len() >= Self::MOST && !self.0.contains_key(key) {
             self.0.clear();
         }
-        self.0.retain(|_, machine| !machine.has_seen_used_list.get());
+        self.0.retain(|_, machine| machine.is_reusable());
         Rc::clone(self.0.entry(key.clone()).or_insert_with(|| Rc::new(Machine::new(key))))
     }
 }

@@ -17,8 +17,8 @@ use std::{
 pub struct PieceThreads {
     /// Started by the first large module. `None` if there is one core, or if threads cannot be started.
     pool: OnceCell<Option<ThreadPool>>,
-    /// What the machines were made for.
-    key: MachineKey,
+    /// What the last job's machines were made for. The job before it may have had others, as comgr's steps do.
+    last_key: MachineKey,
     /// A machine serves one thread at a time.
     idle_machines: Mutex<Vec<Machine>>,
 }
@@ -35,22 +35,25 @@ impl PieceThreads {
         work: impl Fn(&Module<'_>, &Machine) -> Vec<u8> + Sync,
     ) -> Vec<Vec<u8>> {
         let key = own_machine.key();
-        if self.key != *key {
-            self.key = key.clone();
-            self.idle_machines = Mutex::default();
+        if self.last_key != *key {
+            let earlier_key = std::mem::replace(&mut self.last_key, key.clone());
+            let idle = self.idle_machines.get_mut().unwrap_or_else(PoisonError::into_inner);
+            idle.retain(|machine| machine.key() == key || *machine.key() == earlier_key);
         }
+        let discards_names = module.context.discards_names();
         let bitcode = module.bitcode();
         let work_on = |(index, piece): (usize, &Piece), machine: &Machine| {
             let context = Context::new(&Default::default());
+            context.discard_names(discards_names);
             let bytes = work(&context.read_piece(&bitcode, &piece.roles), machine);
             (index, bytes, context.take_messages())
         };
         let idle_machines = || self.idle_machines.lock().unwrap_or_else(PoisonError::into_inner);
         let work_on_thread = |piece| {
-            let idle = idle_machines().pop();
+            let idle = idle_machines().extract_if(.., |machine| machine.key() == key).next();
             let machine = idle.unwrap_or_else(|| Machine::new(key));
             let result = work_on(piece, &machine);
-            idle_machines().push(machine);
+            idle_machines().extend(Some(machine).filter(Machine::is_reusable));
             result
         };
 
