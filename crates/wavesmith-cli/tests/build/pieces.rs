@@ -69,6 +69,16 @@ fn independent_kernels_are_split_and_keep_their_order() {
 }
 
 #[test]
+fn only_inline_assembly_with_text_keeps_a_module_whole() {
+    let with = |text: &str| {
+        paddings(&build("k.hip", &many("", &format!("__asm volatile(\"{text}\"); x += N"))).bytes())
+    };
+    assert!(with("") > 1);
+    assert_eq!(with("s_nop 0"), 1);
+    check("", r#"__asm volatile("" : "+v"(x)); x += N"#, |n| 3 + n);
+}
+
+#[test]
 fn variables_stay_single() {
     check("__device__ int total;", "x = total += x", |n| 3 * (n + 1));
     check("static __device__ int total;", "if (N % 8 == 0) x = total += x", |n| {

@@ -129,6 +129,9 @@ fn is_divisible(module: &Module<'_>) -> bool {
                 .users()
                 .any(|user| user.callee() != Some(function) || user.arguments().contains(&function))
     };
+    // rocPRIM has these.
+    let is_compiler_barrier =
+        |callee: Value<'_>| callee.inline_assembly().is_some_and(|text| text.is_empty());
     let has_table = |name| module.symbol(name).is_some();
     let mut groups = HashSet::new();
     !(module.has_assembly()
@@ -141,7 +144,7 @@ fn is_divisible(module: &Module<'_>) -> bool {
         || module.defined_functions().any(has_address_taken)
         || module.globals().filter_map(Value::comdat_group).any(|group| !groups.insert(group))
         // Inline assembly may name any symbol, and an indirect call counts the registers of every function.
-        || module.callees().any(|callee| !callee.is_global()))
+        || module.callees().any(|callee| !callee.is_global() && !is_compiler_barrier(callee)))
 }
 
 fn graph(module: &Module<'_>, phase: Phase) -> Vec<Node> {
