@@ -23,8 +23,8 @@ pub fn train(file: &Path, folder: &Path) {
     let (name, source) = (file.file_name().unwrap().to_str().unwrap(), fs::read_to_string(file).unwrap());
     let field = |key| source.lines().find_map(|line| line.strip_prefix(key));
     let (own_flags, only_gpu) = (field("// flags: ").unwrap_or_default(), field("// gpu: "));
-    // `$WAVESMITH_WORKER` names the executable.
-    let compiler = Compiler::builder().cache(false).finish();
+    // `$WAVESMITH_WORKER` names the executable. With this limit no worker is replaced, which would spoil the profile.
+    let compiler = Compiler::builder().cache(false).worker_memory(64 << 30).finish();
     for (gpu, emit, flags) in ROUTES.into_iter().filter(|(gpu, ..)| only_gpu.is_none_or(|only| only == *gpu))
     {
         let target: Target = gpu.parse().unwrap();

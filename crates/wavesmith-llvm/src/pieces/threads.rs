@@ -38,7 +38,8 @@ impl PieceThreads {
         if self.last_key != *key {
             let earlier_key = std::mem::replace(&mut self.last_key, key.clone());
             let idle = self.idle_machines.get_mut().unwrap_or_else(PoisonError::into_inner);
-            idle.retain(|machine| machine.key() == key || *machine.key() == earlier_key);
+            let is_other_step = |own: &MachineKey| *own == earlier_key && own.processor == key.processor;
+            idle.retain(|machine| machine.key() == key || is_other_step(machine.key()));
         }
         let discards_names = module.context.discards_names();
         let bitcode = module.bitcode();

@@ -16,7 +16,7 @@ use std::{
 use wavesmith_cache::Store;
 use wavesmith_job::{PROTOCOL, Reply, Request, Response, encode_frame, progress::Field, read_frame};
 
-/// A worker whose own memory has grown beyond this ends after its job.
+/// A worker ends after its job if its own memory has grown beyond this, and beyond a 32nd of its limit.
 const LARGEST_IDLE_SIZE: u64 = 128 << 20;
 /// How long a client of comgr takes from one step to the next.
 const LONGEST_PAUSE: Duration = Duration::from_micros(500);
@@ -57,7 +57,7 @@ fn start(idle_limit: Duration, memory_limit: u64, cache: DiskCache) -> io::Resul
     thread::scope(|scope| {
         thread::Builder::new().stack_size(stack::size()).spawn_scoped(scope, || {
             stack::record_top();
-            let _ = answer_requests(&socket, idle_limit, cache);
+            let _ = answer_requests(&socket, idle_limit, LARGEST_IDLE_SIZE.max(memory_limit / 32), cache);
             crash::end_process()
         })?;
         // Only a worker that lasts for a while gains more than this costs.
@@ -83,7 +83,12 @@ fn is_ready(socket: &UnixStream, events: PollFlags, within: Duration) -> bool {
     rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(socket, events)], timeout.as_ref())) != Ok(0)
 }
 
-fn answer_requests(mut socket: &UnixStream, idle_limit: Duration, cache: DiskCache) -> io::Result<()> {
+fn answer_requests(
+    mut socket: &UnixStream,
+    idle_limit: Duration,
+    idle_size: u64,
+    cache: DiskCache,
+) -> io::Result<()> {
     ffi::wavesmith_initialize(crash::on_fatal_error);
     let mut session = Session::new(cache);
     let mut begun = 0u64;
@@ -107,8 +112,8 @@ fn answer_requests(mut socket: &UnixStream, idle_limit: Duration, cache: DiskCac
             Request::BitcodeNames(bitcode) => Response::BitcodeNames(crate::names::in_bitcode(&bitcode)),
             Request::DeviceLibrary(job) => Response::DeviceLibrary(session.export_library(&job)),
         };
-        let is_last = session.must_exit
-            || memory::stays_above(LARGEST_IDLE_SIZE, || session.leftovers = Default::default());
+        let is_last =
+            session.must_exit || memory::stays_above(idle_size, || session.leftovers = Default::default());
         socket.write_all(&encode_frame(&Reply { response, is_last })?)?;
         if is_last {
             break;
