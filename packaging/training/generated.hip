@@ -1,5 +1,6 @@
 // A kernel as a generator writes it: no headers, wide accesses, and index arithmetic that is spelt out.
 // flags: -nogpuinc -mcumode
+// rounds: 120
 #define INFINITY (__builtin_inff())
 typedef unsigned long size_t;
 typedef float float4 __attribute__((ext_vector_type(4)));

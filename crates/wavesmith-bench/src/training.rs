@@ -1,8 +1,8 @@
 //! The work from which `scripts/lay-out` learns what a worker runs most. None of it is a kernel that is timed.
 //!
-//! Code that none of it reaches is laid out as cold, so breadth matters more than weight.
+//! Code that none of it reaches is laid out as cold, so breadth matters most.
 
-use std::{fs, path::Path, thread, time::Duration};
+use std::{fs, iter::repeat_n, path::Path, thread, time::Duration};
 use wavesmith::{Backend, Build, Compiler, Emit, Input, Target};
 use wavesmith_object::CodeObject;
 
@@ -19,10 +19,14 @@ const ROUTES: [(&str, Emit, &str); 4] = [
 /// Builds and disassembles the file for each GPU, and leaves the results in `folder`.
 ///
 /// A line `// flags: ` in the file adds to the flags, and a line `// gpu: ` keeps a slow file to one GPU and to LLVM.
+/// A line `// rounds: ` repeats the build with the fast back end. Such a compile runs most of its code once, and waits for
+/// memory at each jump, so its way through Clang should be the straight one.
 pub fn train(file: &Path, folder: &Path) {
     let (name, source) = (file.file_name().unwrap().to_str().unwrap(), fs::read_to_string(file).unwrap());
     let field = |key| source.lines().find_map(|line| line.strip_prefix(key));
     let (own_flags, only_gpu) = (field("// flags: ").unwrap_or_default(), field("// gpu: "));
+    let fast_rounds =
+        field("// rounds: ").map_or(usize::from(only_gpu.is_none()), |count| count.parse().unwrap());
     // `$WAVESMITH_WORKER` names the executable. With this limit no worker is replaced, which would spoil the profile.
     let compiler = Compiler::builder().cache(false).worker_memory(64 << 30).finish();
     for (gpu, emit, flags) in ROUTES.into_iter().filter(|(gpu, ..)| only_gpu.is_none_or(|only| only == *gpu))
@@ -30,8 +34,7 @@ pub fn train(file: &Path, folder: &Path) {
         let target: Target = gpu.parse().unwrap();
         let mut results = Vec::new();
         // The second round finds what the first has left in the worker.
-        let backends =
-            [Backend::Llvm, Backend::Llvm].into_iter().chain(only_gpu.is_none().then_some(Backend::Fast));
+        let backends = [Backend::Llvm; 2].into_iter().chain(repeat_n(Backend::Fast, fast_rounds));
         for (round, backend) in backends.enumerate() {
             let build = |input, emit, flags: &str| {
                 let build = Build::new(target).input(input).emit(emit).backend(backend);
@@ -44,7 +47,9 @@ pub fn train(file: &Path, folder: &Path) {
                 let step = Input::new(if emit == Emit::Bitcode { "step.bc" } else { "step.ll" }, made);
                 made = build(step, Emit::Executable, "-mllvm -amdgpu-internalize-symbols");
             }
-            results.extend(disassemble(&compiler, target, &made));
+            if backend == Backend::Llvm {
+                results.extend(disassemble(&compiler, target, &made));
+            }
             results.extend(made);
         }
         fs::write(folder.join(format!("{name}.{gpu}")), results).unwrap();

@@ -24,7 +24,11 @@ pub struct Driver {
 }
 
 struct Answer {
+    /// All but those that `prologue` stands for.
     cc1: Option<Vec<String>>,
+    prologue: Vec<Directive>,
+    /// Whether any of them is one that we refuse or ignore.
+    has_unsupported: bool,
     diagnostics: Vec<Diagnostic>,
     /// Whether it depends on a file that a flag names.
     read_files: bool,
@@ -62,7 +66,7 @@ impl Driver {
         for diagnostic in &answer.diagnostics {
             report.add(diagnostic.clone());
         }
-        let mut cc1 = answer.cc1.clone().ok_or(Failed)?;
+        let cc1 = answer.cc1.clone().ok_or(Failed)?;
         if own.iter().any(|flag| flag.value_of("-fsanitize=").is_some_and(|kinds| kinds.contains("address")))
         {
             let warning =
@@ -70,10 +74,13 @@ impl Driver {
             report.add(warning.with_note("`wavesmith run` checks every access"));
         }
 
-        let prologue = without_stand_ins(prologue::extract(&mut cc1), &macro_runs);
+        let prologue = without_stand_ins(answer.prologue.clone(), &macro_runs);
         let mut invocation =
             Invocation { language, cc1, prologue, headers: HipHeaders::Light, precompiled: None };
-        refusals::check(&invocation, platform, report)?;
+        if answer.has_unsupported {
+            refusals::check(&invocation.cc1, report)?;
+        }
+        refusals::check_platform(&invocation, platform, report)?;
         invocation.prologue.splice(..0, runtime_macros(&invocation, platform));
         if language != Language::Assembly {
             headers::add(&mut invocation, job, files, report)?;
@@ -96,8 +103,8 @@ impl Driver {
         for diagnostic in &answer.diagnostics {
             report.add(diagnostic.clone());
         }
-        let mut cc1 = answer.cc1.clone().ok_or(Failed)?;
-        let prologue = prologue::extract(&mut cc1);
+        let cc1 = answer.cc1.clone().ok_or(Failed)?;
+        let prologue = answer.prologue.clone();
         let mut invocation =
             Invocation { language, cc1, prologue, headers: HipHeaders::Full, precompiled: None };
         refusals::check_for_host(&invocation, report)?;
@@ -160,8 +167,13 @@ fn ask(command_line: &[String], files: &Files<'_>) -> Answer {
     if let Some(at) = words.iter().position(|word| word == "-main-file-name") {
         words.drain(at..at + 2);
     }
+    let mut cc1: Vec<_> = words.into_iter().skip(1).collect();
+    let (prologue, objections) = (prologue::extract(&mut cc1), Report::default());
+    let _ = refusals::check(&cc1, &objections);
     Answer {
-        cc1: output.map(|_| words.into_iter().skip(1).collect()),
+        has_unsupported: !objections.into_diagnostics().is_empty(),
+        cc1: output.map(|_| cc1),
+        prologue,
         diagnostics: report.into_diagnostics(),
         read_files,
     }

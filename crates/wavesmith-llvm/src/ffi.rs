@@ -292,6 +292,7 @@ unsafe extern "C" {
         only_needed: bool,
     ) -> bool;
     pub fn wavesmith_erase_named_metadata(module: LLVMModuleRef, name: Slice<'_>);
+    pub safe fn wavesmith_free_compiler();
     pub fn wavesmith_drop_dead_constant_users(global: LLVMValueRef);
     pub fn wavesmith_remove_from_used_lists(module: LLVMModuleRef, global: LLVMValueRef);
     pub fn wavesmith_start_variables_as_unset(module: LLVMModuleRef);

@@ -127,16 +127,20 @@ pub fn check_for_host(invocation: &Invocation, report: &Report) -> Step {
     flags(&invocation.cc1).filter(|flag| !is_passed_on(flag)).try_for_each(|flag| check_flag(flag, report))
 }
 
-pub fn check(invocation: &Invocation, platform: &Platform, report: &Report) -> Step {
-    flags(&invocation.cc1).try_for_each(|flag| check_flag(flag, report))?;
-    for flag in flags(&invocation.cc1).filter(|flag| !is_turned_off(*flag)) {
+pub fn check(cc1: &[String], report: &Report) -> Step {
+    flags(cc1).try_for_each(|flag| check_flag(flag, report))?;
+    for flag in flags(cc1).filter(|flag| !is_turned_off(*flag)) {
         if let Some((_, name)) = IGNORED.iter().find(|(start, _)| flag.word.starts_with(start))
-            && !invocation.has("-w")
+            && !cc1.iter().any(|word| word == "-w")
         {
             report
                 .add(Diagnostic::warning(format!("{name} is ignored, since Wavesmith does not support it")));
         }
     }
+    Ok(())
+}
+
+pub fn check_platform(invocation: &Invocation, platform: &Platform, report: &Report) -> Step {
     match contradiction(invocation, platform) {
         Some((asked, settled, remedy)) => {
             let error =

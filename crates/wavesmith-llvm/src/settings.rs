@@ -237,7 +237,7 @@ impl Settings {
         let any = |words: &[&str]| words.iter().any(|word| first.has(word));
         // The front end's flags have the level of `-Xclang -O1` too.
         let mut level = OptLevel::default();
-        for flag in flags(&first.cc1) {
+        for flag in flags(&first.cc1).filter(|flag| flag.word.starts_with("-O")) {
             if let Meaning::Optimize(named) = Meaning::of(flag) {
                 level = named;
             }

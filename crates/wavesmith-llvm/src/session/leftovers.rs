@@ -1,7 +1,7 @@
-//! What a job leaves in the worker: its context, which is freed once the caller has its answer, and its module, for the
+//! What a job leaves in the worker: its context and its Clang, which are freed once the caller has its answer, and its module, for the
 //! job that generates code from the bitcode.
 
-use crate::{ir::Context, settings};
+use crate::{ffi, ir::Context, settings};
 use wavesmith_job::{Job, Language, Product};
 
 /// A context that holds the module from which `bitcode` was written.
@@ -58,9 +58,17 @@ impl Leftovers {
 
     /// Does what need not delay an answer. Returns whether a next step is to be expected.
     pub fn tidy(&mut self) -> bool {
-        self.spent.clear();
-        let Some(offered) = self.offered.take() else { return false };
+        let Some(offered) = self.offered.take() else {
+            self.clear();
+            return false;
+        };
         self.ready = offered.context.renew_module().then_some(offered);
+        self.spent.clear();
         true
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::default();
+        ffi::wavesmith_free_compiler();
     }
 }

@@ -112,8 +112,7 @@ fn answer_requests(
             Request::BitcodeNames(bitcode) => Response::BitcodeNames(crate::names::in_bitcode(&bitcode)),
             Request::DeviceLibrary(job) => Response::DeviceLibrary(session.export_library(&job)),
         };
-        let is_last =
-            session.must_exit || memory::stays_above(idle_size, || session.leftovers = Default::default());
+        let is_last = session.must_exit || memory::stays_above(idle_size, || session.leftovers.clear());
         socket.write_all(&encode_frame(&Reply { response, is_last })?)?;
         if is_last {
             break;
