@@ -1,6 +1,7 @@
 // Runs Clang's front end on one source.
 #include "clang_action.h"
 #include "clang_diagnostics.h"
+#include "head_start.h"
 #include "union_entries.h"
 
 #include "clang/AST/DeclCXX.h"
@@ -70,9 +71,10 @@ private:
 
 class ModuleAction final : public ASTFrontendAction {
 public:
-  ModuleAction(llvm::LLVMContext &context, Callback<Message> position)
-      : context(context), position(position) {}
+  explicit ModuleAction(llvm::LLVMContext &context) : context(context) {}
 
+  llvm::LLVMContext &context;
+  Callback<Message> position{};
   std::unique_ptr<llvm::Module> module;
 
 private:
@@ -119,8 +121,6 @@ private:
       }
   }
 
-  llvm::LLVMContext &context;
-  Callback<Message> position;
   CodeGenerator *generator = nullptr;
 };
 
@@ -137,16 +137,60 @@ private:
   }
 };
 
+struct ModuleCompile {
+  ModuleCompile(llvm::LLVMContext &context, Files files, Reporter report)
+      : action(context), compilation(action, files, report) {}
+
+  ModuleAction action;
+  Compilation compilation;
+};
+
+// How the last compile began, and whether the one before it had the same flags.
+thread_local std::optional<Opening> opening;
+thread_local bool areFlagsSteady = false;
+// One that waits for its source, and one that has ended. Freeing that need not delay the job's answer.
+thread_local std::unique_ptr<ModuleCompile> waiting, spent;
+
 } // namespace
 
 // Returns the unoptimised module, or null after reporting why there is none.
 extern "C" llvm::Module *wavesmith_compile(llvm::LLVMContext *context, SliceList cc1, Files files,
                                            Reporter report, Callback<Message> position) {
-  ModuleAction action(*context, position);
-  if (!runAction(action, cc1, files, report) || !action.module)
+  spent = nullptr;
+  areFlagsSteady = opening && opening->hasFlags(cc1);
+  std::unique_ptr<ModuleCompile> compile = std::move(waiting);
+  if (!compile || &compile->action.context != context ||
+      !opening->adopt(compile->compilation, cc1, files, report)) {
+    compile = nullptr;
+    compile = std::make_unique<ModuleCompile>(*context, files, report);
+    if (!Opening::watch(compile->compilation, cc1, opening))
+      return nullptr;
+  }
+  compile->action.position = position;
+  bool succeeded = compile->compilation.finish(cc1);
+  std::unique_ptr<llvm::Module> module = std::move(compile->action.module);
+  spent = std::move(compile);
+  if (!succeeded || !module)
     return nullptr;
-  addUnionEntries(*action.module);
-  return action.module.release();
+  addUnionEntries(*module);
+  return module.release();
+}
+
+// Begins a compile like the last in `context`, if one is to be expected. `header` is the precompiled header
+// that it had, which must outlive the context's next compile.
+extern "C" void wavesmith_begin_ahead(llvm::LLVMContext *context, Slice header) {
+  spent = nullptr;
+  if (!opening || !areFlagsSteady)
+    return;
+  waiting = std::make_unique<ModuleCompile>(*context, Files{}, Reporter{});
+  if (!opening->repeat(waiting->compilation, header))
+    waiting = nullptr;
+}
+
+// Frees the compilers that are kept. That must be done before the context of one that is waiting.
+extern "C" void wavesmith_free_compilers() {
+  waiting = nullptr;
+  spent = nullptr;
 }
 
 extern "C" bool wavesmith_preprocess(SliceList cc1, Files files, Reporter report, Sink out) {

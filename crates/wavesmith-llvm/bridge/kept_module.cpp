@@ -1,5 +1,7 @@
 // A module that was kept in memory must give the same code as one that is read from its bitcode. These
 // functions remove what can tell the two apart.
+#include "private_member.h"
+
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/Constants.h"
@@ -12,13 +14,8 @@ using namespace llvm;
 
 namespace {
 
-// How many names have clashed, which goes into the next name that does. LLVM has no way to reset it, and only
-// an explicit instantiation may name a private member.
-uint32_t &clashCount(ValueSymbolTable &);
-template <uint32_t ValueSymbolTable::*count> struct ClashCount {
-  friend uint32_t &clashCount(ValueSymbolTable &table) { return table.*count; }
-};
-template struct ClashCount<&ValueSymbolTable::LastUnique>;
+// How many names have clashed, which goes into the next name that does.
+WAVESMITH_REACH(clashCount, ValueSymbolTable, LastUnique, uint32_t);
 
 class UseOrderer {
 public:

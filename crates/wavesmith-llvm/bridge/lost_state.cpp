@@ -15,13 +15,18 @@ namespace {
 // The text of the mark, and of the error. src/ffi.rs mirrors it.
 constexpr StringRef Mark = "this needs state that the precompiled header has lost";
 
-// Set while a compile uses one of our precompiled headers.
-thread_local bool isWatching = false;
+// Those of the compile that uses one of our precompiled headers.
+thread_local const DiagnosticsEngine *watched = nullptr;
 
 class MarkWatcher final : public ASTDeserializationListener {
 public:
-  explicit MarkWatcher(CompilerInstance &compiler) : compiler(compiler) { isWatching = true; }
-  ~MarkWatcher() override { isWatching = false; }
+  explicit MarkWatcher(CompilerInstance &compiler) : compiler(compiler) {
+    watched = &compiler.getDiagnostics();
+  }
+  ~MarkWatcher() override {
+    if (watched == diagnostics)
+      watched = nullptr;
+  }
 
 private:
   void DeclRead(GlobalDeclID, const Decl *declaration) override {
@@ -40,6 +45,7 @@ private:
   }
 
   CompilerInstance &compiler;
+  const DiagnosticsEngine *diagnostics = &compiler.getDiagnostics();
 };
 
 } // namespace
@@ -68,7 +74,7 @@ WAVESMITH_REPLACE(Pop, "_ZN5clang17DiagnosticsEngine11popMappingsENS_14SourceLoc
 
 bool watchedPop(DiagnosticsEngine *diagnostics, SourceLocation location) {
   bool popped = clangPop(diagnostics, location);
-  if (!popped && isWatching)
+  if (!popped && diagnostics == watched)
     diagnostics->Report(diag::err_pragma_message) << Mark;
   return popped;
 }

@@ -258,6 +258,8 @@ unsafe extern "C" {
         report: Reporter<'_>,
         position: Reporter<'_>,
     ) -> LLVMModuleRef;
+    pub fn wavesmith_begin_ahead(context: LLVMContextRef, header: Slice<'_>);
+    pub safe fn wavesmith_free_compilers();
     pub fn wavesmith_assemble(
         settings: &AssemblerSettings<'_>,
         files: Files<'_>,
@@ -292,7 +294,6 @@ unsafe extern "C" {
         only_needed: bool,
     ) -> bool;
     pub fn wavesmith_erase_named_metadata(module: LLVMModuleRef, name: Slice<'_>);
-    pub safe fn wavesmith_free_compiler();
     pub fn wavesmith_drop_dead_constant_users(global: LLVMValueRef);
     pub fn wavesmith_remove_from_used_lists(module: LLVMModuleRef, global: LLVMValueRef);
     pub fn wavesmith_start_variables_as_unset(module: LLVMModuleRef);

@@ -1,7 +1,10 @@
 //! No cache and no reuse changes a result: with all of them off, a job gives the same bytes.
 
 use crate::support::*;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    iter::repeat_n,
+};
 use wavesmith::{Build, Compiler, Diagnostic, Emit, Input, Stage};
 use wavesmith_testkit::{Finished, Scratch, hiprtc_header};
 
@@ -124,15 +127,47 @@ fn a_shuffled_mix_of_odd_jobs_gives_the_same_bytes_both_ways() {
     assert_eq!(expected.iter().filter(|(bytes, _)| bytes.is_none()).count(), 2);
 
     // Each round has a new worker and what the earlier ones left on disk. The last finds results there too.
-    for (seed, keeps_results) in [(1, false), (2, false), (3, true), (4, true)] {
+    // A worker that has had the same flags twice begins the next compile ahead.
+    for (seed, keeps_results, repeats) in [(1, false, 1), (2, false, 3), (3, true, 1), (4, true, 1)] {
         let one_worker =
             own_compiler().max_workers(1).cache_dir(scratch.path("cache")).cache(keeps_results).finish();
-        for position in shuffled(jobs.len(), seed) {
+        for position in shuffled(jobs.len(), seed).into_iter().flat_map(|it| repeat_n(it, repeats)) {
             let (bytes, diagnostics) = outcome(&one_worker, &jobs[position]);
             assert_eq!(diagnostics, expected[position].1, "job {position} with seed {seed}");
             assert!(bytes == expected[position].0, "job {position} with seed {seed}");
         }
     }
+}
+
+#[test]
+fn a_compile_that_was_begun_ahead_sees_its_own_source_and_files() {
+    let scratch = Scratch::new();
+    let one_worker = own_compiler().max_workers(1).cache(false).finish();
+    let unaided = own_compiler().finish();
+    let long = format!("{}__global__ void k(int *p) {{ *p = __LINE__; }}", "// A comment.\n".repeat(5000));
+    let sources = [
+        "__global__ void k(int *p) { *p = 1; }",
+        "__global__ void k(int *p) { *p = 2; }",
+        &long,
+        "",
+        "__global__ void k(int *p) { int unused; *p = sinf(1, 2); }",
+        "__global__ void k(int *p) { p == 0; } int sinf;",
+        "__global__ void k(const char **p) { *p = __FILE__ __BASE_FILE__; __asm volatile(\"s_bad\"); }",
+        "#pragma clang diagnostic pop\n__global__ void k() {",
+        "#include <late.h>\n__global__ void k(int *p) { *p = LATE; }",
+    ];
+    let mut failures = Vec::new();
+    for has_folder in [false, true] {
+        for source in sources {
+            let job = build_for("gfx1100", &[("k.hip", source)]).working_dir(scratch.path(""));
+            let job = job.flags("-Wall -Ilate --hip-headers=light");
+            let got = outcome(&one_worker, &job);
+            assert!(got == outcome(&unaided, &job.flags("--no-reuse")), "{has_folder}: {source}");
+            failures.push(got.0.is_none());
+        }
+        scratch.write("late/late.h", "#define LATE 3");
+    }
+    assert_eq!([failures[sources.len() - 1], failures[2 * sources.len() - 1]], [true, false]);
 }
 
 /// Sources whose modules differ from what their bitcode is read as, in the order of uses or in more.

@@ -10,6 +10,7 @@ mod builder;
 mod calls;
 mod context;
 mod export;
+mod head_start;
 mod instruction;
 mod kept;
 mod machine;
@@ -25,6 +26,7 @@ mod value;
 pub use builder::Builder;
 pub use context::{Context, LlvmMessage, Shortage};
 pub use export::Exporter;
+pub use head_start::HeadStart;
 pub use llvm_sys::{
     LLVMAtomicRMWBinOp as AtomicOperation, LLVMLinkage as Linkage, LLVMOpcode as Opcode,
     LLVMTypeKind as TypeKind, LLVMVisibility as Visibility,

@@ -25,6 +25,7 @@ pub struct Preambles {
     preambles: TwoLevelCache<Preamble>,
     /// Apart from `preambles`, since they are large, and a search may pass over several of those.
     bytes: TwoLevelCache<Blob>,
+    pub last_used: Option<Blob>,
 }
 
 /// A way to compile a source with a precompiled header.
@@ -70,6 +71,7 @@ impl Preambles {
             paths: TwoLevelCache::new(disk.clone()),
             preambles: TwoLevelCache::new(disk.clone()),
             bytes: TwoLevelCache::new(disk),
+            last_used: None,
         }
     }
 
@@ -146,6 +148,7 @@ impl Preambles {
                     self.bytes.get(bytes_key(full_key))
                 });
                 if let Some(bytes) = bytes {
+                    self.last_used = Some(Blob::clone(&bytes));
                     let prologue = [&select(&inside, false), rest].concat();
                     let precompiled = Some((files.add_preamble(&bytes), start.length));
                     let invocation = Invocation { prologue, precompiled, ..invocation.clone() };

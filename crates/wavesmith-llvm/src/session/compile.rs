@@ -101,6 +101,11 @@ impl Session {
         }
     }
 
+    /// Does what need not delay an answer. Returns whether a next step is to be expected.
+    pub fn tidy(&mut self) -> bool {
+        self.leftovers.tidy(self.preambles.last_used.as_ref())
+    }
+
     /// The whole device library, as one module of bitcode.
     pub fn export_library(&mut self, job: &Job) -> Outcome {
         let report = Report::default();
@@ -175,7 +180,9 @@ impl Session {
         report: &Report,
     ) -> Step<Vec<Vec<u8>>> {
         let is_last_step = leftovers::is_last_step(job);
-        context.discard_names(is_last_step);
+        if is_last_step {
+            context.discard_names(true);
+        }
         // IR comes first, since it may settle the version or the wave size that source is compiled for.
         let mut claims = Claims::of_job(job, report)?;
         let mut modules: Vec<Option<Module<'_>>> = Vec::new();

@@ -1,8 +1,12 @@
-//! What a job leaves in the worker: its context and its Clang, which are freed once the caller has its answer, and its module, for the
-//! job that generates code from the bitcode.
+//! What a job leaves for the next: its module, for the job that generates code from the bitcode, and a compile that has
+//! been begun. The rest is freed once the caller has its answer.
 
-use crate::{ffi, ir::Context, settings};
-use wavesmith_job::{Job, Language, Product};
+use crate::{
+    ffi,
+    ir::{Context, HeadStart},
+    settings,
+};
+use wavesmith_job::{Blob, Job, Language, Product};
 
 /// A context that holds the module from which `bitcode` was written.
 struct Kept {
@@ -12,6 +16,10 @@ struct Kept {
 
 #[derive(Default)]
 pub struct Leftovers {
+    /// This comes first, since it has to be dropped before its context.
+    head_start: Option<HeadStart>,
+    /// That context, until a job takes it.
+    unused: Option<Context>,
     spent: Vec<Context>,
     /// From the job that has just ended.
     offered: Option<Kept>,
@@ -29,9 +37,14 @@ pub fn is_last_step(job: &Job) -> bool {
 
 fn is_first_step(job: &Job) -> bool {
     job.product == Product::Bitcode
-        && matches!(&job.sources[..], [source] if source.language != Language::LlvmIr)
+        && job.sources.len() == 1
+        && has_source(job)
         && !job.flags.bitcode_for_llvm_19
         && !settings::has_remarks(job)
+}
+
+fn has_source(job: &Job) -> bool {
+    job.sources.iter().any(|source| source.language != Language::LlvmIr)
 }
 
 impl Leftovers {
@@ -42,6 +55,10 @@ impl Leftovers {
                 return kept.context;
             }
             unwanted => self.spent.extend(unwanted.map(|kept| kept.context)),
+        }
+        match self.unused.take_if(|_| has_source(job)) {
+            Some(context) if job.sources.len() == 1 && !settings::has_remarks(job) => return context,
+            unwanted => self.spent.extend(unwanted),
         }
         Context::new(&settings::remark_patterns(job))
     }
@@ -56,19 +73,24 @@ impl Leftovers {
         }
     }
 
-    /// Does what need not delay an answer. Returns whether a next step is to be expected.
-    pub fn tidy(&mut self) -> bool {
-        let Some(offered) = self.offered.take() else {
+    /// Does what need not delay an answer. `header` is the last precompiled header that was used. Returns whether a next
+    /// step is to be expected.
+    pub fn tidy(&mut self, header: Option<&Blob>) -> bool {
+        if let Some(offered) = self.offered.take() {
+            self.ready = offered.context.renew_module().then_some(offered);
+            self.spent.clear();
+            return true;
+        }
+        if self.unused.is_none() {
             self.clear();
-            return false;
-        };
-        self.ready = offered.context.renew_module().then_some(offered);
+            (self.head_start, self.unused) = header.cloned().map(HeadStart::in_new_context).unzip();
+        }
         self.spent.clear();
-        true
+        false
     }
 
     pub fn clear(&mut self) {
+        ffi::wavesmith_free_compilers();
         *self = Self::default();
-        ffi::wavesmith_free_compiler();
     }
 }

@@ -98,6 +98,7 @@ fn answer_requests(
         progress::note(Field::Begun, &begun.to_string());
         progress::note(Field::FirstError, "");
         progress::begin("starting", "");
+        let is_compile = matches!(request, Request::Compile(_));
         let response = match request {
             Request::Compile(job) => Response::Compile(session.compile(&job)),
             Request::Decode(request) => Response::Decode(crate::disassemble::decode(&request)),
@@ -117,10 +118,12 @@ fn answer_requests(
         if is_last {
             break;
         }
-        let expects_next_step = session.leftovers.tidy();
-        memory::reset_empty_pages();
-        if expects_next_step {
-            stay_awake(socket);
+        if is_compile {
+            let expects_next_step = session.tidy();
+            memory::reset_empty_pages();
+            if expects_next_step {
+                stay_awake(socket);
+            }
         }
     }
     Ok(())
