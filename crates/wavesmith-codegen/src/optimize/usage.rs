@@ -91,6 +91,11 @@ impl Usage {
         }
     }
 
+    /// Results and parameters do not move to their uses.
+    fn keep_in(&mut self, values: &[Value], block: BlockId) {
+        values.iter().for_each(|value| self.blocks[value.index()] = block);
+    }
+
     /// Goes backward, so that all uses of a value are seen before it.
     fn place(&mut self, function: &Function, block: &Block) {
         for statement in block.statements.iter().rev() {
@@ -113,6 +118,7 @@ impl Usage {
                         self.place(function, arm);
                     }
                     self.use_in(function, it.condition, block.id);
+                    self.keep_in(&it.results, block.id);
                 }
                 Statement::Loop(it) if self.is_block_live(&it.body) => {
                     self.use_in(function, it.condition, it.body.id);
@@ -120,6 +126,8 @@ impl Usage {
                     self.flow_in(function, &it.body.yields, &it.results, it.body.id);
                     self.place(function, &it.body);
                     self.flow_in(function, &it.initial, &it.parameters, block.id);
+                    self.keep_in(&it.parameters, it.body.id);
+                    self.keep_in(&it.results, block.id);
                 }
                 _ => {}
             }

@@ -175,6 +175,7 @@ impl Selector<'_> {
         second_masks.retain(|flow| !self.is_ready_before(second, flow.2));
         let has_second = !second.statements.is_empty();
         if !has_second {
+            assert!(second_masks.is_empty(), "an empty arm computes nothing");
             self.assign(&second_flows);
         }
         let (saved, exec) = (self.program.new_register(Bank::Scalar, self.context.mask_size()), self.exec());

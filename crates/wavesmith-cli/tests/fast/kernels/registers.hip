@@ -54,3 +54,17 @@ KERNEL(breaks) {
   }
   put(1);
 }
+
+// The truth value that an earlier `if` gives is needed only by an arm that has no code.
+KERNEL(truth_through_empty_arm) {
+  START;
+  bool found = false, goes_on = false;
+  if (uniform % 64 != 0) {
+    uint word = in[item + 700];
+    found = word % 3 == 0;
+    goes_on = word % 2 == 0;
+  }
+  if (goes_on)
+    found = in[item + 900] % 3 == 0;
+  put(found ? a : b);
+}
