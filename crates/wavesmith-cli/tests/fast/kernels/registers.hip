@@ -58,13 +58,21 @@ KERNEL(breaks) {
 // The truth value that an earlier `if` gives is needed only by an arm that has no code.
 KERNEL(truth_through_empty_arm) {
   START;
-  bool found = false, goes_on = false;
-  if (uniform % 64 != 0) {
-    uint word = in[item + 700];
-    found = word % 3 == 0;
-    goes_on = word % 2 == 0;
+  uint own[8], count = 1;
+  for (int i = 0; i < 8; i++)
+    own[i] = in[item + 99 * i];
+  for (long i = 0; i < 7 || (i < 9 && uniform % 3 == 1); i++, count++)
+    own[i & 7] += own[(i + 1) & 7];
+#pragma unroll
+  for (uint i = 4; i > 0; i--) {
+    if (count % 11 == 0) {
+      count++;
+      break;
+    }
+    if (own[i + 1] % 7 == 0) {
+      count++;
+      break;
+    }
   }
-  if (goes_on)
-    found = in[item + 900] % 3 == 0;
-  put(found ? a : b);
+  put(count);
 }
