@@ -43,11 +43,12 @@ std::shared_ptr<CompilerInvocation> parseFlags(SliceList flags, DiagnosticForwar
 struct Configuration {
   std::string flags;
   // It has made the targets, which have adjusted its invocation, and has done nothing else.
-  std::unique_ptr<CompilerInstance> model;
+  std::shared_ptr<CompilerInstance> model;
 };
 
-// A compiler with its diagnostics and targets, or null after reporting an error.
-std::unique_ptr<CompilerInstance> makeCompiler(SliceList cc1, Files files, DiagnosticForwarder &forwarder) {
+// A compiler with its diagnostics and targets, or null after reporting an error. `model` must outlive it.
+std::unique_ptr<CompilerInstance> makeCompiler(SliceList cc1, Files files, DiagnosticForwarder &forwarder,
+                                               std::shared_ptr<CompilerInstance> &model) {
   static std::optional<Configuration> last;
   auto start = [&](std::shared_ptr<CompilerInvocation> invocation) {
     auto compiler = std::make_unique<CompilerInstance>(std::move(invocation));
@@ -71,6 +72,7 @@ std::unique_ptr<CompilerInstance> makeCompiler(SliceList cc1, Files files, Diagn
   }
   std::unique_ptr<CompilerInstance> compiler =
       start(std::make_shared<CompilerInvocation>(last->model->getInvocation()));
+  model = last->model;
   compiler->setTarget(&last->model->getTarget());
   compiler->setAuxTarget(last->model->getAuxTarget());
   return compiler;
@@ -93,7 +95,7 @@ bool Compilation::hasOurHeader() const {
 bool Compilation::begin(SliceList cc1, Source source) {
   noteBottomOfStack();
   Files relay{&files, [](void *current, FileQuery *query) { (*static_cast<Files *>(current))(*query); }};
-  instance = makeCompiler(cc1, relay, forwarder);
+  instance = makeCompiler(cc1, relay, forwarder, model);
   if (!instance)
     return false;
   PreprocessorOptions &options = instance->getPreprocessorOpts();

@@ -37,6 +37,8 @@ private:
   clang::FrontendAction &action;
   DiagnosticForwarder forwarder{
       {&report, [](void *current, Message *message) { (*static_cast<Reporter *>(current))(*message); }}};
+  // It owns the options of the targets. Other flags may come between the two halves.
+  std::shared_ptr<clang::CompilerInstance> model;
   std::unique_ptr<clang::CompilerInstance> instance;
   // How many bytes of the source the precompiled header covers.
   unsigned skipped = 0;

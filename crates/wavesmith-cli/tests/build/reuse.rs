@@ -170,6 +170,18 @@ fn a_compile_that_was_begun_ahead_sees_its_own_source_and_files() {
     assert_eq!([failures[sources.len() - 1], failures[2 * sources.len() - 1]], [true, false]);
 }
 
+#[test]
+fn a_compile_that_was_begun_ahead_outlasts_jobs_with_other_flags() {
+    let one_worker = own_compiler().max_workers(1).cache(false).finish();
+    let job = build_for("gfx1100", &[("k.cl", FILL)]);
+    let other = build_for("gfx90a", &[("k.hip", "int x;")]).emit(Emit::Preprocessed);
+    let expected = outcome(&own_compiler().finish(), &job.clone().flags("--no-reuse"));
+    for round in 0..8 {
+        assert!(outcome(&one_worker, &job) == expected, "round {round}");
+        one_worker.build(&other.clone().flags(&format!("-ftemplate-depth={}", 100 + round))).unwrap();
+    }
+}
+
 /// Sources whose modules differ from what their bitcode is read as, in the order of uses or in more.
 fn first_steps() -> Vec<Build> {
     let source = |name: &str, text: &str| build_for("gfx90a", &[(name, text)]).emit(Emit::Bitcode);
