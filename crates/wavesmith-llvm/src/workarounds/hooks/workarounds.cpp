@@ -20,6 +20,7 @@ void wavesmith::hookWorkarounds(PassHooks &hooks) {
   hookFractionOfInfinity(hooks);
   hookHalfProduct(hooks);
   hookHalfRegisters(hooks);
+  hookIndexedRead(hooks);
   hookIrreducibleLoop(hooks);
   hookNarrowDivision(hooks);
   hookPrivateArrayInLds(hooks);
@@ -31,6 +32,7 @@ void wavesmith::hookWorkarounds(PassHooks &hooks) {
   hookSpillInLoop(hooks);
   hookValueLeavingLoop(hooks);
   hookWaitAfterWriteback(hooks);
+  hookWaitForVcc(hooks);
   hookWaitInLoop(hooks);
   hookWeakExchange(hooks);
   hookWideZeroCount(hooks);
