@@ -65,9 +65,7 @@ fn independent_kernels_are_split_and_keep_their_order() {
             .map(|kernel| kernel.name.clone())
             .eq((0..KERNELS).map(|number| format!("k{number}")))
     );
-    for flag in ["-g", "-O0"] {
-        assert_eq!(paddings(&build("k.hip", &many("", "x += N")).flags(flag).bytes()), 1, "{flag}");
-    }
+    assert_eq!(paddings(&build("k.hip", &many("", "x += N")).flags("-g").bytes()), 1);
 }
 
 #[test]

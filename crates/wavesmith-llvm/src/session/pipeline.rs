@@ -270,9 +270,7 @@ impl Pipeline<'_> {
     }
 
     fn partition(&self, module: &Module<'_>, phase: Phase) -> Option<Partition> {
-        // On some unoptimised kernels, LLVM's back end runs out of memory in a piece but not in the whole module.
-        let is_optimized = self.plan.optimizer == Optimizer::Full;
-        if self.plan.allow_pieces && is_optimized { Partition::new(module, phase) } else { None }
+        if self.plan.allow_pieces { Partition::new(module, phase) } else { None }
     }
 
     fn optimize(&mut self, module: &Module<'_>, machine: &Machine) -> Step {
