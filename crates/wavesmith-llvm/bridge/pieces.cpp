@@ -10,7 +10,7 @@ using namespace wavesmith;
 
 namespace {
 
-enum class Role : uint8_t { Absent, Borrowed, Defined };
+enum class Role : uint8_t { Absent, Borrowed, Defined, Merged };
 
 void makeDeclaration(GlobalObject &global) {
   if (auto *function = dyn_cast<Function>(&global))
@@ -41,6 +41,8 @@ extern "C" Module *wavesmith_read_piece(LLVMContext *context, Slice bitcode, con
     if (role == Role::Borrowed) {
       global.setLinkage(GlobalValue::AvailableExternallyLinkage);
       global.setComdat(nullptr);
+    } else if (role == Role::Merged) {
+      global.setLinkage(GlobalValue::LinkOnceODRLinkage);
     } else if (role == Role::Absent && !global.isDeclaration()) {
       makeDeclaration(global);
     }
@@ -53,10 +55,13 @@ extern "C" Module *wavesmith_read_piece(LLVMContext *context, Slice bitcode, con
 // Replaces the functions and variables of `whole` with those of `pieces`, and takes ownership of those. Only
 // what `kept` has as defined stays as it is.
 extern "C" bool wavesmith_reassemble(Module *whole, const Role *kept, Module *const *pieces, size_t count) {
-  std::vector<std::string> order;
+  std::vector<std::string> order, mergedLocals;
   for (GlobalObject &global : whole->global_objects()) {
     order.push_back(global.getName().str());
-    if (*kept++ != Role::Defined)
+    Role role = *kept++;
+    if (role == Role::Merged && global.hasLocalLinkage())
+      mergedLocals.push_back(order.back());
+    if (role != Role::Defined)
       makeDeclaration(global);
   }
   eraseUnusedDeclarations(*whole);
@@ -69,6 +74,9 @@ extern "C" bool wavesmith_reassemble(Module *whole, const Role *kept, Module *co
       piece->named_metadata_begin()->eraseFromParent();
     failed |= linker.linkInModule(std::unique_ptr<Module>(piece));
   }
+  for (const std::string &name : mergedLocals)
+    if (GlobalValue *constant = whole->getNamedValue(name))
+      constant->setLinkage(GlobalValue::InternalLinkage);
   for (const std::string &name : order)
     if (Function *function = whole->getFunction(name))
       whole->getFunctionList().splice(whole->end(), whole->getFunctionList(), function->getIterator());

@@ -191,6 +191,8 @@ pub enum Role {
     /// A copy for the optimiser to look into, which is then dropped.
     Borrowed,
     Defined,
+    /// A copy of a constant, which becomes one again with the other pieces' copies.
+    Merged,
 }
 
 #[repr(C)]

@@ -97,6 +97,19 @@ fn variables_stay_single() {
 }
 
 #[test]
+fn a_small_constant_keeps_one_address() {
+    let uses = "if (N == 0) seen = &step; x += *seen + (seen == &step)";
+    for constant in ["static constexpr", "inline constexpr"] {
+        check(&format!("{constant} int step = 5; __device__ const int *seen;"), uses, |_| 9);
+    }
+    check(
+        "struct Tag { __device__ operator int() const { return 4; } }; static constexpr Tag tag{};",
+        "x += tag + N",
+        |n| 7 + n,
+    );
+}
+
+#[test]
 fn functions_are_shared() {
     check("__device__ int twice(int x) { return 2 * x; }", "x = twice(x + N)", |n| 6 + 2 * n);
     check(

@@ -14,6 +14,8 @@ const KERNEL_WEIGHT: usize = 60;
 /// A longer function may not be inlined, and is then better optimised once.
 const LONGEST_COPIED_FUNCTION: usize = 1000;
 const LARGEST_COPIED_CONSTANT: u64 = 1024;
+/// The optimiser may want to align a larger one better, which it cannot do to one copy of several.
+const LARGEST_MERGED_CONSTANT: u64 = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
@@ -25,7 +27,8 @@ pub enum Phase {
 /// Two or more pieces.
 pub struct Partition {
     pub pieces: Vec<Piece>,
-    /// What stays in the module meanwhile: the functions that the optimiser would skip, and their copies.
+    /// What stays in the module meanwhile: the functions that the optimiser would skip, and their copies. It also
+    /// marks the constants that are merged.
     pub left_out: Vec<Role>,
 }
 
@@ -40,6 +43,8 @@ pub struct Piece {
 enum Sharing {
     /// Each piece has its own copy.
     Copied,
+    /// As `Copied`, but its address may matter, so the copies become one again.
+    Merged,
     /// One piece defines it. The others get a copy for the optimiser, which is then dropped.
     Borrowed,
     /// One piece defines it, and the others declare it.
@@ -73,14 +78,17 @@ impl Partition {
         }
         let nodes = graph(module, phase);
         let mut leaders: Vec<_> = (0..nodes.len()).collect();
-        let is_root = |at: &usize| nodes[*at].sharing.is_some_and(|sharing| sharing != Sharing::Copied);
+        let is_root =
+            |at: &usize| !matches!(nodes[*at].sharing, None | Some(Sharing::Copied | Sharing::Merged));
         let roots: Vec<_> =
             (0..nodes.len()).filter(is_root).map(|at| (at, collect_root(at, &nodes, &mut leaders))).collect();
         let mut groups: BTreeMap<usize, Vec<Root>> = BTreeMap::new();
         for (at, root) in roots {
             groups.entry(leader(at, &mut leaders)).or_default().push(root);
         }
-        let mut left_out = vec![Role::Absent; nodes.len()];
+        let role =
+            |node: &Node| if node.sharing == Some(Sharing::Merged) { Role::Merged } else { Role::Absent };
+        let mut left_out: Vec<_> = nodes.iter().map(role).collect();
         if phase == Phase::Optimize {
             for group in groups.values().filter(|group| can_be_left_out(group, &nodes)) {
                 for (member, _) in &group[0].members {
@@ -118,7 +126,8 @@ impl Partition {
 /// Whether the group is one untouched function, which shares with the others only what each has a local copy of.
 fn can_be_left_out(group: &[Root], nodes: &[Node]) -> bool {
     let [Root { members, .. }] = group else { return false };
-    nodes[members[0].0].is_untouched && members[1..].iter().all(|(member, _)| nodes[*member].is_local)
+    let is_local_copy = |(member, role): &(usize, Role)| nodes[*member].is_local && *role != Role::Merged;
+    nodes[members[0].0].is_untouched && members[1..].iter().all(is_local_copy)
 }
 
 /// Whether nothing ties the functions together but direct calls and variables.
@@ -201,6 +210,16 @@ fn variable_sharing(variable: Value<'_>, size: u64, holds_no_address: bool, phas
         {
             Sharing::Copied
         }
+        // Such as HIP's `warpSize`, an empty object whose address goes to a member function.
+        Linkage::LLVMInternalLinkage | Linkage::LLVMLinkOnceODRLinkage
+            if phase == Phase::Optimize
+                && is_known
+                && holds_no_address
+                && size <= LARGEST_MERGED_CONSTANT
+                && !variable.name().is_empty() =>
+        {
+            Sharing::Merged
+        }
         Linkage::LLVMExternalLinkage if phase == Phase::Generate || !is_known => Sharing::Declared,
         Linkage::LLVMExternalLinkage if holds_no_address => Sharing::Borrowed,
         _ => Sharing::SamePiece,
@@ -217,6 +236,7 @@ fn collect_root(start: usize, nodes: &[Node], leaders: &mut [usize]) -> Root {
         }
         let role = match nodes[at].sharing {
             Some(Sharing::Copied) => Role::Defined,
+            Some(Sharing::Merged) => Role::Merged,
             Some(Sharing::Borrowed) => Role::Borrowed,
             Some(Sharing::SamePiece) => {
                 let (one, other) = (leader(start, leaders), leader(at, leaders));
