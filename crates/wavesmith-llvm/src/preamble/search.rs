@@ -70,7 +70,7 @@ impl Preambles {
         Self {
             paths: TwoLevelCache::new(disk.clone()),
             preambles: TwoLevelCache::new(disk.clone()),
-            bytes: TwoLevelCache::new(disk),
+            bytes: TwoLevelCache::of_bytes(disk),
             last_used: None,
         }
     }
