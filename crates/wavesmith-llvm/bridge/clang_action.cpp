@@ -3,6 +3,7 @@
 #include "compilation.h"
 #include "hiprtc_header.h"
 #include "stand_ins.h"
+#include "standard_instances.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -60,8 +61,10 @@ std::unique_ptr<ASTConsumer> withAdjustments(CompilerInstance &compiler,
     consumers.push_back(makeStandInResolver());
   else
     consumers.push_back(std::make_unique<InlineBodyKeeper>(compiler.getCodeGenOpts().OptimizationLevel != 0));
-  if (compiler.getLangOpts().HIP)
+  if (compiler.getLangOpts().HIP) {
     consumers.push_back(makeHiprtcHeaderFinisher(compiler));
+    consumers.push_back(makeStandardInstanceFilter(compiler));
+  }
   consumers.push_back(std::move(consumer));
   return std::make_unique<MultiplexConsumer>(std::move(consumers));
 }

@@ -104,6 +104,31 @@ fn even_the_unoptimised_ir_of_a_real_program_is_the_same() {
 }
 
 #[test]
+fn a_kernel_that_is_launched_through_the_cpp_library_is_made() {
+    let project = Project::new();
+    let header = r#"#include <functional>
+        template <class T> __global__ void fill(T *p) { *p = 7; }
+        struct Launch { template <class T> void operator()(T *p) const { fill<<<1, 1>>>(p); } };
+        template <class T> void launch(T *p) { std::invoke(Launch(), p); }
+        template void launch(int *);"#;
+    project.scratch.write("own.h", header);
+    // The library's own code has used these members of its strings, and Clang must not miss their definitions.
+    let source = r#"#include "own.h"
+        #include <random>
+        int main() { return std::u16string(u"text", 2).size() + std::to_string(1).size() + std::betaf(1, 2); }"#;
+    for standard in ["c++17", "c++20"] {
+        let [device, _] = project.sides(
+            "k.hip",
+            source,
+            &format!("-std={standard} -Wno-everything -Wsystem-headers -Wundefined-inline"),
+        );
+        let (made, diagnostics) = project.same_as_text(&device, standard);
+        assert_eq!(diagnostics, []);
+        assert_eq!(run(&made.unwrap().0, [0]), [7]);
+    }
+}
+
+#[test]
 fn a_change_in_what_the_start_includes_is_seen() {
     let project = Project::new();
     let source = "#include \"value.h\"\n#include <other.h>\n__global__ void k(int *p) { *p = VALUE; }";
