@@ -7,6 +7,7 @@ mod disk;
 pub mod input;
 mod job;
 mod language;
+pub mod mailbox;
 mod message;
 mod names;
 pub mod options;

@@ -10,7 +10,7 @@ use std::{
     sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
-use wavesmith_job::{Diagnostic, Request};
+use wavesmith_job::{Diagnostic, Request, Response};
 
 static SHARED_POOL: Pool = Pool::new(PoolSettings::DEFAULT);
 
@@ -71,6 +71,14 @@ impl Compiler {
     /// Has a worker answer `request`. The error says why none did.
     pub(crate) fn ask(&self, request: &Request) -> Result<Answer, Box<Diagnostic>> {
         self.pool().ask(request, self.cancel.as_deref())
+    }
+
+    /// The same, for a request that may be short and one of many.
+    pub(crate) fn ask_briefly(&self, request: &Request) -> Result<Response, Box<Diagnostic>> {
+        match self.pool().ask_by_mailbox(request) {
+            Some(response) => Ok(response),
+            None => Ok(self.ask(request)?.response),
+        }
     }
 
     fn pool(&self) -> &Pool {

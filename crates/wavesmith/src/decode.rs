@@ -18,7 +18,7 @@ impl Compiler {
     /// Only the text of machine code, which is quicker to get.
     #[doc(hidden)]
     pub fn text_of_code(&self, processor: Processor, code: Vec<u8>) -> Result<Disassembly, Box<Diagnostic>> {
-        match self.ask(&Request::Disassemble(processor, code))?.response {
+        match self.ask_briefly(&Request::Disassemble(processor, code))? {
             Response::Disassemble(answer) => answer.map_err(|reason| Diagnostic::error(reason).into()),
             _ => Err(wrong_answer().into()),
         }

@@ -275,3 +275,27 @@ fn a_host_may_ignore_sigchld_and_die_of_sigpipe() {
         assert_works(&watched.compiler);
     });
 }
+
+#[test]
+fn short_disassemblies_get_their_own_answers_though_a_worker_dies() {
+    let watched = Watched::new(Compiler::builder().max_workers(1));
+    let processor = wavesmith::Processor::from_name("gfx1030").unwrap();
+    let disassemble = |constants: std::ops::Range<u32>| {
+        for constant in constants {
+            // The scalar encoding with a 16-bit constant has the operation 0 for this, and s0 is register 0.
+            let code = (0xb000_0000 | constant).to_le_bytes().into();
+            let text = watched.compiler.text_of_code(processor, code).unwrap().text;
+            assert_eq!(String::from_utf8(text).unwrap(), format!("s_movk_i32 s0, {constant:#x}"));
+        }
+    };
+    disassemble(100..110);
+    let worker = watched.workers()[0];
+    disassemble(110..120);
+    // SAFETY: this is the compiler's own worker. It is killed at once, while it still listens at its mailbox.
+    assert_eq!(unsafe { libc::kill(worker, libc::SIGKILL) }, 0);
+    thread::scope(|scope| {
+        scope.spawn(|| disassemble(1000..16_000));
+        disassemble(16_000..31_000);
+    });
+    assert_works(&watched.compiler);
+}

@@ -47,14 +47,13 @@ fn decode(
     user_data: UserData,
 ) -> Result<Instruction> {
     let processor = disassembler.processor;
-    if let Some(page) = disassembler.read_ahead(address, window, user_data) {
-        let new = state().instructions.entry(processor).or_default().new_in(&page);
-        // A failure may be due to bytes that the caller will never ask about.
-        if ask_and_remember(processor, &new).is_ok()
-            && let Some(known) = state().instructions.entry(processor).or_default().at_start_of(window)
-        {
-            return Ok(known);
-        }
+    let ahead = disassembler.read_ahead(address, window, user_data);
+    let new = state().instructions.entry(processor).or_default().new_in(ahead.as_deref().unwrap_or(window));
+    // A failure may be due to bytes that the caller will never ask about.
+    if ask_and_remember(processor, &new).is_ok()
+        && let Some(known) = state().instructions.entry(processor).or_default().at_start_of(window)
+    {
+        return Ok(known);
     }
     Instruction::first_of(&ask_and_remember(processor, window)?).ok_or(Failure::Error)
 }

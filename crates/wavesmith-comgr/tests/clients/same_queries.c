@@ -125,18 +125,27 @@ static uint64_t read_code(uint64_t from, char *to, uint64_t size, void *user_dat
   return size;
 }
 
+static uint64_t current_address;
+
+// A debugger has only the 20 bytes at the instruction.
+static uint64_t read_instruction(uint64_t from, char *to, uint64_t size, void *user_data) {
+  uint64_t end = current_address + 20;
+  return from >= end ? 0 : read_code(from, to, size < end - from ? size : end - from, user_data);
+}
+
 static void print_target(uint64_t address, void *unused) {
   (void)unused;
   printf(" -> %" PRIu64, address);
 }
 
-static void disassembly(const char *isa, const char *path) {
+static void disassembly(const char *isa, const char *path, __typeof__(read_code) *read) {
   Bytes code;
   code.bytes = read_file(path, &code.size);
   amd_comgr_disassembly_info_t info;
-  OK(amd_comgr_create_disassembly_info(isa, read_code, print_text, print_target, &info));
+  OK(amd_comgr_create_disassembly_info(isa, read, print_text, print_target, &info));
   for (uint64_t address = 0, size; address <= code.size; address += size) {
-    printf("%s at %" PRIu64 ": ", path, address);
+    printf("%s for %s at %" PRIu64 ": ", path, isa, address);
+    current_address = address;
     Status status = amd_comgr_disassemble_instruction(info, address, &code, &size);
     printf(" %d\n", status);
     size = status ? 4 : size;
@@ -190,8 +199,9 @@ void show_queries(void) {
   amd_comgr_disassembly_info_t info;
   STATUS(create_disassembly_info("gfx1030", read_code, print_text, print_target, &info));
   STATUS(create_disassembly_info(ISA("gfx1030"), read_code, NULL, print_target, &info));
-  disassembly(ISA("gfx1030"), "gfx1030.code");
-  disassembly(ISA("gfx90a:xnack+"), "gfx90a.code");
+  disassembly(ISA("gfx1030"), "gfx1030.code", read_code);
+  disassembly(ISA("gfx1031"), "gfx1030.code", read_instruction);
+  disassembly(ISA("gfx90a:xnack+"), "gfx90a.code", read_code);
   lookup("a bundle", KIND(FATBIN), "plain.hipfb", -1);
   lookup("its first page", KIND(FATBIN), "plain.hipfb", 4096);
   lookup("a bundle's bytes", KIND(BYTES), "plain.hipfb", -1);

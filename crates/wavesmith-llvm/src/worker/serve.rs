@@ -14,12 +14,16 @@ use std::{
     time::{Duration, Instant},
 };
 use wavesmith_cache::Store;
-use wavesmith_job::{PROTOCOL, Reply, Request, Response, encode_frame, progress::Field, read_frame};
+use wavesmith_job::{
+    PROTOCOL, Reply, Request, Response, encode_frame, mailbox::Mailbox, progress::Field, read_frame,
+};
 
 /// A worker ends after its job if its own memory has grown beyond this, and beyond a 32nd of its limit.
 const LARGEST_IDLE_SIZE: u64 = 128 << 20;
 /// How long a client of comgr takes from one step to the next.
 const LONGEST_PAUSE: Duration = Duration::from_micros(500);
+/// So many requests may come by mailbox before the worker's size is checked again.
+const MOST_BY_MAILBOX: usize = 10_000;
 /// How often the worker looks at its parent and its own size.
 const WATCH_PERIOD: Duration = Duration::from_millis(50);
 
@@ -48,6 +52,7 @@ fn start(idle_limit: Duration, memory_limit: u64, cache: DiskCache) -> io::Resul
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     progress::attach(io::stdout().as_fd())?;
+    let mailbox = Mailbox::open(io::stdout().as_fd());
     rustix::stdio::dup2_stdout(io::stderr())?;
     rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
     let parent = getppid();
@@ -57,7 +62,13 @@ fn start(idle_limit: Duration, memory_limit: u64, cache: DiskCache) -> io::Resul
     thread::scope(|scope| {
         thread::Builder::new().stack_size(stack::size()).spawn_scoped(scope, || {
             stack::record_top();
-            let _ = answer_requests(&socket, idle_limit, LARGEST_IDLE_SIZE.max(memory_limit / 32), cache);
+            let _ = answer_requests(
+                &socket,
+                mailbox,
+                idle_limit,
+                LARGEST_IDLE_SIZE.max(memory_limit / 32),
+                cache,
+            );
             crash::end_process()
         })?;
         // Only a worker that lasts for a while gains more than this costs.
@@ -85,6 +96,7 @@ fn is_ready(socket: &UnixStream, events: PollFlags, within: Duration) -> bool {
 
 fn answer_requests(
     mut socket: &UnixStream,
+    mut mailbox: Option<Mailbox>,
     idle_limit: Duration,
     idle_size: u64,
     cache: DiskCache,
@@ -99,6 +111,7 @@ fn answer_requests(
         progress::note(Field::FirstError, "");
         progress::begin("starting", "");
         let is_compile = matches!(request, Request::Compile(_));
+        let is_disassembly = matches!(request, Request::Disassemble(..));
         let response = match request {
             Request::Compile(job) => Response::Compile(session.compile(&job)),
             Request::Decode(request) => Response::Decode(crate::disassemble::decode(&request)),
@@ -122,18 +135,42 @@ fn answer_requests(
             let expects_next_step = session.tidy();
             memory::reset_empty_pages();
             if expects_next_step {
-                stay_awake(socket);
+                stay_awake(socket, || false);
             }
+        } else if let Some(mailbox) = mailbox.as_mut().filter(|_| is_disassembly) {
+            listen(socket, mailbox);
         }
     }
     Ok(())
 }
 
-/// Waits a moment for a request without sleeping, since waking a core takes a tenth of a millisecond.
-fn stay_awake(socket: &UnixStream) {
+/// Serves a debugger that goes through code with only one instruction's bytes at hand, until it pauses.
+fn listen(socket: &UnixStream, mailbox: &mut Mailbox) {
+    let answer = |request| match request {
+        Request::Disassemble(processor, code) => {
+            Some(Response::Disassemble(crate::disassemble::text(processor, &code)))
+        }
+        _ => None,
+    };
+    mailbox.set_listening(true);
+    for _ in 0..MOST_BY_MAILBOX {
+        if !mailbox.answer_next(answer) && !stay_awake(socket, || mailbox.answer_next(answer)) {
+            break;
+        }
+    }
+    mailbox.set_listening(false);
+}
+
+/// Waits a moment for a request without sleeping, since waking a core takes a tenth of a millisecond. Returns whether
+/// `has_other_work` has ended the wait.
+fn stay_awake(socket: &UnixStream, mut has_other_work: impl FnMut() -> bool) -> bool {
     let started = Instant::now();
     while started.elapsed() < LONGEST_PAUSE && !is_ready(socket, PollFlags::IN, Duration::ZERO) {
         // The caller may be waiting for this core.
         thread::yield_now();
+        if has_other_work() {
+            return true;
+        }
     }
+    false
 }

@@ -44,6 +44,11 @@ impl Permits {
         }
     }
 
+    /// Lends the worker that the next permit would get. All others wait meanwhile, so `work` must be brief.
+    pub fn with_next_idle<T>(&self, work: impl FnOnce(&mut Worker) -> T) -> Option<T> {
+        self.lock().idle.last_mut().map(work)
+    }
+
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -24,7 +24,8 @@ use std::{
 };
 use wavesmith_cache::{Identity, may_write};
 use wavesmith_job::{
-    Diagnostic, PROTOCOL, Reply, WORKER_SUBCOMMAND,
+    Diagnostic, PROTOCOL, Reply, Request, Response, WORKER_SUBCOMMAND,
+    mailbox::{self, Mailbox},
     progress::{self, Field},
     read_frame,
 };
@@ -32,6 +33,8 @@ use wavesmith_job::{
 const MOST_PRINTED: u64 = 64 << 20;
 /// With this, a job that has hiprtc's header is sent in one piece.
 const SEND_BUFFER: usize = 1 << 20;
+/// A worker that takes longer over a request in its mailbox has no core, or has died.
+const LONGEST_MAILBOX_WAIT: Duration = Duration::from_millis(1);
 /// The environment is otherwise cleared, since variables such as `CPATH` would change what Clang does.
 const INHERITED: &[&str] = &["LD_LIBRARY_PATH"];
 
@@ -43,6 +46,7 @@ pub struct Worker {
     child: Child,
     socket: OwnedFd,
     progress: File,
+    mailbox: Option<Mailbox>,
     log: File,
     requests: u64,
 }
@@ -71,8 +75,8 @@ impl Worker {
         set_socket_send_buffer_size(&socket, SEND_BUFFER)?;
         let (progress, log) = (memory_file("wavesmith-progress")?, memory_file("wavesmith-log")?);
         // A limit on file sizes holds for files in memory too. The worker can do without the page.
-        if may_write(progress::SIZE) {
-            progress.set_len(progress::SIZE as u64)?;
+        if may_write(mailbox::FILE_SIZE) {
+            progress.set_len(mailbox::FILE_SIZE as u64)?;
         }
         fcntl_setfl(&log, OFlags::APPEND)?;
         let idle_ms = settings.idle_timeout.as_millis().clamp(100, u32::MAX.into());
@@ -97,6 +101,7 @@ impl Worker {
             buffer: Vec::new(),
             child,
             socket,
+            mailbox: Mailbox::open(progress.as_fd()),
             progress,
             log,
             requests: 0,
@@ -108,6 +113,16 @@ impl Worker {
         let mut connection = Connection { worker: self, deadline, cause: Cause::Died };
         let reply = connection.send(frame).and_then(|()| read_frame(&mut BufReader::new(&mut connection)));
         reply.map_err(|_| connection.cause)
+    }
+
+    /// `None` if the request has to go over the socket.
+    pub fn ask_by_mailbox(&mut self, request: &Request) -> Option<Response> {
+        let mut since = None;
+        self.mailbox.as_mut()?.ask(request, || {
+            // The worker may be waiting for this core.
+            std::thread::yield_now();
+            since.get_or_insert_with(Instant::now).elapsed() < LONGEST_MAILBOX_WAIT
+        })
     }
 
     /// Whether the worker got as far as starting on the latest request.

@@ -79,6 +79,11 @@ impl Pool {
         }
     }
 
+    /// The answer of an idle worker that is listening at its mailbox, if there is one.
+    pub fn ask_by_mailbox(&self, request: &Request) -> Option<Response> {
+        self.permits.get().with_next_idle(|worker| worker.ask_by_mailbox(request))?
+    }
+
     fn start(&self, memory_limit: u64) -> Result<Worker, Box<Diagnostic>> {
         let mut path = self.executable()?;
         let mut started = Worker::start(&path, &self.settings, memory_limit);
