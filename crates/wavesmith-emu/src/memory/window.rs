@@ -385,7 +385,10 @@ impl CheckedLanes<'_> {
                 *into = [read(group * GROUP); GROUP];
             }
         } else {
-            (0..ROW).for_each(|lane| into[lane] = read(lane));
+            // If the compiler sees that these are all lanes, it uses the host's gather, which is slower.
+            for first in (0..black_box(ROW)).step_by(GROUP) {
+                (0..GROUP).for_each(|lane| into[(first + lane) % ROW] = read(first + lane));
+            }
         }
     }
 
