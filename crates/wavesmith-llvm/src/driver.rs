@@ -27,8 +27,8 @@ struct Answer {
     /// All but those that `prologue` stands for.
     cc1: Option<Vec<String>>,
     prologue: Vec<Directive>,
-    /// Whether any of them is one that we refuse or ignore.
-    has_unsupported: bool,
+    /// About those that we refuse or ignore on the device's side.
+    objections: Vec<Diagnostic>,
     diagnostics: Vec<Diagnostic>,
     /// Whether it depends on a file that a flag names.
     read_files: bool,
@@ -77,8 +77,11 @@ impl Driver {
         let prologue = without_stand_ins(answer.prologue.clone(), &macro_runs);
         let mut invocation =
             Invocation { language, cc1, prologue, headers: HipHeaders::Light, precompiled: None };
-        if answer.has_unsupported {
-            refusals::check(&invocation.cc1, report)?;
+        for objection in &answer.objections {
+            report.add(objection.clone());
+        }
+        if answer.objections.iter().any(Diagnostic::is_error) {
+            return Err(Failed);
         }
         refusals::check_platform(&invocation, platform, report)?;
         invocation.prologue.splice(..0, runtime_macros(&invocation, platform));
@@ -171,7 +174,7 @@ fn ask(command_line: &[String], files: &Files<'_>) -> Answer {
     let (prologue, objections) = (prologue::extract(&mut cc1), Report::default());
     let _ = refusals::check(&cc1, &objections);
     Answer {
-        has_unsupported: !objections.into_diagnostics().is_empty(),
+        objections: objections.into_diagnostics(),
         cc1: output.map(|_| cc1),
         prologue,
         diagnostics: report.into_diagnostics(),
