@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use wavesmith::run::{Argument, Launch};
+use wavesmith_testkit::assert_has;
 
 #[test]
 fn instructions_without_effect_are_counted() {
@@ -53,4 +54,19 @@ fn pairs_of_registers_are_compared_and_shifted_as_one_number() {
         run(&opencl(gpu, source), Launch::new().block([64]).arg(Argument::buffer(&mut x))).completed();
         assert_eq!(x, expected, "{gpu}");
     }
+}
+
+#[test]
+fn gfx8_checks_each_lanes_lds_address_for_alignment_and_against_m0() {
+    let read = |limit: i32, step: u32, offset: u32| {
+        let body = format!(
+            "s_mov_b32 m0, {limit}\nv_mul_u32_u24 v1, {step}, v0\nds_read_b32 v2, v1 offset:{offset}\ns_waitcnt 0"
+        );
+        run_on(&assembly("gfx803", &["group_segment_fixed_size 16"], &body), 2, &mut [0])
+    };
+    read(-1, 4, 4).completed();
+    read(12, 4, 4).completed();
+    assert_has(read(8, 4, 4).fault(), &["m0 must hold the limit"]);
+    assert_has(read(-1, 6, 4).fault(), &["aligned"]);
+    assert_has(read(-1, 4, 2).fault(), &["aligned"]);
 }

@@ -12,7 +12,7 @@ use crate::{
     bits::sign_extend,
     memory::Space,
     op::{BadAccess, Cause, Direction, Environment, Instruction, Problem, Translation, op},
-    simd::{ROW, Row},
+    simd::{ROW, Row, any_of},
     state::{RowAccess, Sgpr, Vgpr, Wave},
 };
 use wavesmith_isa::{Action, Addressing, Memory, Role};
@@ -59,10 +59,14 @@ pub fn translate(instruction: &Instruction, Memory { action, addressing, .. }: M
         },
     );
     let part = |index: usize| (short_parts[index].0.register(), short_parts[index].1);
-    Ok(match (address.filter(|_| !has_limit_in_m0), short_parts.len()) {
+    Ok(match (address, short_parts.len()) {
         (None, _) => direct::only_general(general),
-        (Some(base), 1) => direct::handler(&first, InLds { base, parts: [part(0)] }, general),
-        (Some(base), _) => direct::handler(&first, InLds { base, parts: [part(0), part(1)] }, general),
+        (Some(base), 1) => {
+            direct::handler(&first, InLds { base, has_limit_in_m0, parts: [part(0)] }, general)
+        }
+        (Some(base), _) => {
+            direct::handler(&first, InLds { base, has_limit_in_m0, parts: [part(0), part(1)] }, general)
+        }
     })
 }
 
@@ -70,6 +74,7 @@ pub fn translate(instruction: &Instruction, Memory { action, addressing, .. }: M
 #[derive(Clone, Copy)]
 struct InLds<const PARTS: usize> {
     base: Vgpr,
+    has_limit_in_m0: bool,
     /// The first data register and the offset of each.
     parts: [(Vgpr, u32); PARTS],
 }
@@ -86,6 +91,11 @@ impl<const PARTS: usize> Addresses for InLds<PARTS> {
         let offsets = *wave.vectors.row(self.base, lanes.half);
         let (lds, offsets, size) = (&environment.lds, &offsets, 4 * DWORDS);
         let (data, offset) = self.parts[0];
+        // Compilers set no limit, and a second address is aligned if the first is.
+        let is_misaligned = |lane: usize| !offsets[lane].wrapping_add(offset).is_multiple_of(4);
+        if self.has_limit_in_m0 && (wave.scalar(Sgpr::M0) != u32::MAX || any_of(lanes.mask, is_misaligned)) {
+            return false;
+        }
         let Some(checked) = lds.check_all_lanes(offset.into(), offsets, lanes.mask, size, !LOADS) else {
             return false;
         };
