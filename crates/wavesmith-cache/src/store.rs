@@ -29,37 +29,26 @@ pub struct Store {
 impl Store {
     /// The value under `key`, if it is there and whole.
     pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
-        postcard::from_bytes(&self.get_bytes(key)?).ok()
-    }
-
-    /// Keeps `value` under `key`, if that is possible.
-    pub fn put(&self, key: Key, value: &impl Serialize) {
-        if let Ok(contents) = postcard::to_stdvec(value) {
-            self.put_bytes(key, &contents);
-        }
-    }
-
-    /// As `get`, for what `put_bytes` has kept. That saves a copy.
-    pub fn get_bytes(&self, key: Key) -> Option<Vec<u8>> {
         let mut file = File::open(self.path(key)).ok()?;
         let info = file.metadata().ok().filter(|info| info.is_file() && info.len() <= self.limit)?;
-        let mut sum = [0; blake3::OUT_LEN];
-        let mut contents = vec![0; (info.len() as usize).checked_sub(sum.len())?];
-        file.read_exact(&mut sum).and_then(|()| file.read_exact(&mut contents)).ok()?;
-        if checksum(key, &contents) != sum {
+        let mut bytes = vec![0; info.len() as usize];
+        file.read_exact(&mut bytes).ok()?;
+        let (sum, contents) = bytes.split_first_chunk()?;
+        if checksum(key, contents) != *sum {
             return None;
         }
         if info.modified().is_ok_and(|date| date.elapsed().is_ok_and(|age| age > RENEWAL)) {
             let _ = file.set_modified(SystemTime::now());
         }
-        Some(contents)
+        postcard::from_bytes(contents).ok()
     }
 
-    /// As `put`, for `get_bytes`.
-    pub fn put_bytes(&self, key: Key, contents: &[u8]) {
-        if contents.len() as u64 <= self.limit / 2
+    /// Keeps `value` under `key`, if that is possible.
+    pub fn put(&self, key: Key, value: &impl Serialize) {
+        if let Ok(contents) = postcard::to_stdvec(value)
+            && contents.len() as u64 <= self.limit / 2
             && may_write(blake3::OUT_LEN + contents.len())
-            && let Ok(mode) = self.write(key, contents)
+            && let Ok(mode) = self.write(key, &contents)
         {
             let _ = eviction::record_write(
                 &self.folder,

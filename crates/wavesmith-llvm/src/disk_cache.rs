@@ -2,7 +2,6 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 use wavesmith_cache::{Identity, Key, Kind, Store};
-use wavesmith_job::Blob;
 
 #[derive(Clone, Default)]
 pub struct DiskCache {
@@ -27,16 +26,6 @@ impl DiskCache {
     pub fn put(&self, key: Key, value: &impl Serialize) {
         if let Some(store) = &self.store {
             store.put(key, value);
-        }
-    }
-
-    pub fn get_bytes(&self, key: Key) -> Option<Blob> {
-        self.store.as_ref()?.get_bytes(key).map(Blob::from)
-    }
-
-    pub fn put_bytes(&self, key: Key, bytes: &Blob) {
-        if let Some(store) = &self.store {
-            store.put_bytes(key, bytes);
         }
     }
 }

@@ -70,7 +70,7 @@ impl Preambles {
         Self {
             paths: TwoLevelCache::new(disk.clone()),
             preambles: TwoLevelCache::new(disk.clone()),
-            bytes: TwoLevelCache::of_bytes(disk),
+            bytes: TwoLevelCache::new(disk),
             last_used: None,
         }
     }
